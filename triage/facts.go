@@ -1,0 +1,22 @@
+package triage
+
+// Facts is all that clusters, the review queue and the plan of one scope are
+// computed from. It holds no bodies, so that it loads quickly.
+type Facts struct {
+	Repo  Repo
+	Scope Scope
+	Setup Setup
+	// Items are in order of number.
+	Items []Item
+	// Verdicts are the local judge's and Setup.Model's. An unrelated verdict is
+	// among them only where another verdict on the pair says something else.
+	Verdicts []Verdict
+	// Unjudged are the fresh candidate sets that no judge has finished.
+	Unjudged []CandidateSet
+	// Edges are the accepted edges as last stored; some may have lapsed.
+	Edges []Edge
+	// Decisions is the log for this type, in order.
+	Decisions   []Decision
+	Closures    []Closure
+	Maintainers Maintainers
+}

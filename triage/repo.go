@@ -1,0 +1,43 @@
+// Package triage is the vocabulary that every other part of dupcanon shares:
+// items, candidates, verdicts, decisions and plans. Its subpackages hold the
+// rules over them. Nothing here or below does I/O.
+package triage
+
+import "strings"
+
+// DefaultHost is the host of a repository whose name gives none.
+const DefaultHost = "github.com"
+
+// Repo names a repository. As on GitHub, letter case does not matter.
+type Repo struct {
+	Host  string
+	Owner string
+	Name  string
+}
+
+// String is the name as people type it: OWNER/NAME, led by the host where that
+// is not the default.
+func (r Repo) String() string {
+	if strings.EqualFold(r.Host, DefaultHost) {
+		return r.Owner + "/" + r.Name
+	}
+	return r.Host + "/" + r.Owner + "/" + r.Name
+}
+
+// Key is equal for every spelling of one repository.
+func (r Repo) Key() string {
+	return strings.ToLower(r.Host + "/" + r.Owner + "/" + r.Name)
+}
+
+// Source is the representation of items that retrieval and the judge read.
+type Source string
+
+// SourceRaw is the title and body as their author wrote them.
+const SourceRaw Source = "raw"
+
+// Scope is the part of a repository in which items are compared. Candidate
+// sets, verdicts, edges and plans of different scopes never mix.
+type Scope struct {
+	Type   ItemType
+	Source Source
+}
