@@ -44,6 +44,8 @@ type Config struct {
 	Timeout time.Duration
 	// Sleep waits between attempts. Nil really waits.
 	Sleep func(ctx context.Context, d time.Duration) error
+	// Now is the clock. Nil is the real one.
+	Now func() time.Time
 }
 
 // Usage counts the tokens that the provider reported. Output includes thinking.

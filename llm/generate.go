@@ -1,0 +1,38 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"strings"
+)
+
+// NewGenerator checks cfg and returns a client for it, without calling the server.
+func NewGenerator(ctx context.Context, cfg Config) (Generator, error) {
+	cfg.Model, cfg.Dimensions = cfg.modelName(DefaultGeminiGenerator), 0
+	c, err := newClient(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	return generator{c}, nil
+}
+
+type generator struct{ *client }
+
+func (g generator) Generate(ctx context.Context, req Request) (Reply, error) {
+	if strings.TrimSpace(req.Prompt) == "" {
+		return Reply{}, g.finish(&Error{Class: BadRequest, Detail: "the prompt is empty"})
+	}
+	var reply Reply
+	var billed Usage
+	err := g.retry(ctx, 1, func(ctx context.Context) (err error) {
+		reply, err = g.protocol.generate(ctx, req)
+		billed.Add(reply.Usage)
+		if err == nil && strings.TrimSpace(reply.Text) == "" {
+			return &Error{Class: EmptyReply}
+		}
+		return err
+	})
+	reply.Usage = billed
+	reply.ModelVersion = cmp.Or(g.safeLine(reply.ModelVersion), g.cfg.Model)
+	return reply, err
+}
