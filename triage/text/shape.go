@@ -1,0 +1,182 @@
+package text
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The functions of this file judge one trimmed line by its looks alone.
+
+// IsFailure reports whether a line looks like a program's error message or a
+// frame of a stack trace.
+func IsFailure(line string) bool {
+	line = strings.TrimSpace(line)
+	return isFrame(line) || !isPrompt(line) && namesFailure(line)
+}
+
+// isFrame spots "file.ext:12", Python's `File "x", line 12`, "at f(x)" and a
+// debugger's "#3 0x...".
+func isFrame(line string) bool {
+	if strings.HasPrefix(line, `File "`) ||
+		strings.HasPrefix(line, "at ") && strings.HasSuffix(line, ")") ||
+		len(line) > 1 && line[0] == '#' && isDigit(line[1]) && strings.Contains(line, " 0x") {
+		return true
+	}
+	for rest := line; ; {
+		before, after, found := strings.Cut(rest, ":")
+		if !found {
+			return false
+		}
+		if after != "" && isDigit(after[0]) && hasExtension(before) && !strings.Contains(line, "http://") && !strings.Contains(line, "https://") {
+			return true
+		}
+		rest = after
+	}
+}
+
+func hasExtension(path string) bool {
+	i := len(path)
+	for i > 0 && isLower(path[i-1]) {
+		i--
+	}
+	return i > 1 && path[i-1] == '.' && i < len(path) && len(path)-i <= len("swift")
+}
+
+var (
+	failureWords = wordSet(`panic panicked fatal failed fail cannot unable denied refused invalid unexpected undefined
+		segmentation sigsegv sigabrt sigbus sigill traceback uncaught unhandled assertion aborted exceeded errno`)
+	failurePhrases = []string{"could not ", "Could not ", "not found", "o such ", "timed out", "ut of memory",
+		"失败", "失敗", "无法", "错误：", "エラー:", "실패", "Ошибка", "Не удалось"}
+)
+
+func namesFailure(line string) bool {
+	var buf [len("segmentation")]byte
+	for i := 0; i < len(line); i++ {
+		start := i
+		for i < len(line) && isLetter(line[i]) {
+			i++
+		}
+		word := line[start:i]
+		if len(word) < len("fail") {
+			continue
+		}
+		if strings.HasSuffix(word, "Error") && word != "Error" && !strings.HasPrefix(line[i:], "(") ||
+			strings.HasSuffix(word, "Exception") || word == "ERROR" ||
+			strings.EqualFold(word, "error") && leadsDetail(line[i:]) {
+			return true
+		}
+		if len(word) <= len(buf) {
+			for j := range len(word) {
+				buf[j] = word[j] | ('a' - 'A')
+			}
+			if failureWords[string(buf[:len(word)])] {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(failurePhrases, func(phrase string) bool { return strings.Contains(line, phrase) })
+}
+
+// leadsDetail tells "error: x", "error[E1]" and "error 42" from the word in a sentence.
+func leadsDetail(rest string) bool {
+	rest = strings.TrimPrefix(strings.TrimPrefix(rest, " code"), " ")
+	return len(rest) > 1 && (rest[0] == ':' || rest[0] == '[' || isDigit(rest[0]) || isUpper(rest[0]) && (isUpper(rest[1]) || isDigit(rest[1])))
+}
+
+func isHeading(line string) bool {
+	if rest := strings.TrimLeft(line, "#"); rest != line {
+		return strings.HasPrefix(rest, " ")
+	}
+	line = strings.TrimSuffix(line, ":")
+	return len(line) > 4 && strings.HasPrefix(line, "**") && strings.Index(line[2:], "**") == len(line)-4
+}
+
+// isPrompt spots what a form says: a heading, a label, a question or a box.
+func isPrompt(line string) bool {
+	last, _ := utf8.DecodeLastRuneInString(line)
+	switch last {
+	case '?', '？', '：':
+		return true
+	case ':':
+		// Not "goroutine 1 [running]:" or "Traceback (most recent call last):".
+		return !strings.HasSuffix(line, "]:") && !strings.HasPrefix(line, "Traceback")
+	}
+	_, isBox := checkbox(line)
+	return isBox || isHeading(line) || strings.HasPrefix(line, "Please ") || strings.HasPrefix(line, "If ")
+}
+
+func checkbox(line string) (ticked, ok bool) {
+	if len(line) < len("- [ ]") || !strings.ContainsRune("-*+", rune(line[0])) || line[1:3] != " [" || line[4] != ']' {
+		return false, false
+	}
+	ticked = line[3] == 'x' || line[3] == 'X'
+	return ticked, (ticked || line[3] == ' ') && !strings.HasPrefix(line[5:], "(")
+}
+
+// isProse tells a sentence from a line of code or a one-word answer.
+func isProse(line string) bool {
+	if strings.ContainsAny(line, "{}\t") || strings.HasSuffix(line, ";") || strings.Contains(line, " = ") || strings.Contains(line, ":=") {
+		return false
+	}
+	if first, _ := utf8.DecodeRuneInString(line); first >= utf8.RuneSelf {
+		return Length(line) >= 3
+	}
+	return strings.Count(line, " ") >= 3
+}
+
+func isFence(line string) bool {
+	return (strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")) && !strings.Contains(strings.TrimLeft(line, "`"), "```")
+}
+
+var environmentWords = wordSet(`version versions revision os operating platform environment browser browsers agent useragent
+	arch architecture cpu cpus gpu kernel distribution distro shell device node npm yarn python locale`)
+
+func namesEnvironment(s string) bool {
+	for word := range Words(s) {
+		if environmentWords[strings.ToLower(word)] {
+			return true
+		}
+	}
+	return false
+}
+
+// setting returns the name in a line of an environment dump, such as
+// `GOOS="linux"` or "- OS: macOS 14".
+func setting(line string) (name string, ok bool) {
+	const maxName, maxValue = 32, 160
+	i := strings.IndexAny(line[:min(len(line), maxName)], "=:")
+	if i < 2 || i == len(line)-1 {
+		return "", false
+	}
+	name = line[:i]
+	if line[i] == '=' {
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "set "), "export ")
+		value := line[i+1:]
+		isCommand := strings.Contains(value, " ") && value[0] != '"' && value[0] != '\'' && value[0] != '-'
+		return name, name != "" && !isCommand && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsUpper(r) && !unicode.IsDigit(r) })
+	}
+	return name, len(line) <= maxValue && (line[i+1] == ' ' || line[i+1] == '*') && namesEnvironment(name) && !namesFailure(line)
+}
+
+// lineKey is equal for lines that differ only in case, spacing, punctuation or
+// the number of a list entry. It is FNV-1a, and zero for a line without words.
+type lineKey uint64
+
+func keyOf(line string) lineKey {
+	const offset, prime = 14695981039346656037, 1099511628211
+	key := lineKey(offset)
+	for i := range len(line) {
+		switch c := line[i]; {
+		case isLetter(c):
+			key = (key ^ lineKey(c|('a'-'A'))) * prime
+		case c >= utf8.RuneSelf || isDigit(c) && key != offset:
+			key = (key ^ lineKey(c)) * prime
+		}
+	}
+	if key == offset {
+		return 0
+	}
+	return key
+}
