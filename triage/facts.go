@@ -1,5 +1,7 @@
 package triage
 
+import "sort"
+
 // Facts is all that clusters, the review queue and the plan of one scope are
 // computed from. It holds no bodies, so that it loads quickly.
 type Facts struct {
@@ -19,4 +21,19 @@ type Facts struct {
 	Decisions   []Decision
 	Closures    []Closure
 	Maintainers Maintainers
+}
+
+// Item returns the item with that number, or nil.
+func (f *Facts) Item(number int) *Item {
+	i := sort.Search(len(f.Items), func(i int) bool { return f.Items[i].Number >= number })
+	if i == len(f.Items) || f.Items[i].Number != number {
+		return nil
+	}
+	return &f.Items[i]
+}
+
+// Current reports whether both items of a pair still have the given hashes.
+func (f *Facts) Current(p Pair, itemHash, targetHash string) bool {
+	item, target := f.Item(p.Number), f.Item(p.Target)
+	return item != nil && target != nil && item.ContentHash == itemHash && target.ContentHash == targetHash
 }

@@ -83,6 +83,14 @@ type Verdict struct {
 	Lead float64
 }
 
+// RelationOf is the relation as seen from the given end of the pair.
+func (v *Verdict) RelationOf(number int) Relation {
+	if number == v.Number {
+		return v.Relation
+	}
+	return v.Relation.Reversed()
+}
+
 // Veto is why a duplicate verdict is not sound.
 type Veto string
 
