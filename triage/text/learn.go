@@ -164,7 +164,7 @@ func (r *report) about() []string {
 func topicOf(s string) []string {
 	topic := []string{}
 	for word := range Words(s) {
-		if word = strings.ToLower(word); isSpecific(word) {
+		if word = strings.ToLower(word); IsSpecific(word) {
 			topic = append(topic, stem(word))
 		}
 	}

@@ -13,12 +13,14 @@ import (
 // frame of a stack trace.
 func IsFailure(line string) bool {
 	line = strings.TrimSpace(line)
-	return isFrame(line) || !isPrompt(line) && namesFailure(line)
+	return IsFrame(line) || !isPrompt(line) && namesFailure(line)
 }
 
-// isFrame spots "file.ext:12", Python's `File "x", line 12`, "at f(x)" and a
+// IsFrame reports whether a line points into source code. It spots
+// "file.ext:12", Python's `File "x", line 12`, "at f(x)" and a
 // debugger's "#3 0x...".
-func isFrame(line string) bool {
+func IsFrame(line string) bool {
+	line = strings.TrimSpace(line)
 	if strings.HasPrefix(line, `File "`) ||
 		strings.HasPrefix(line, "at ") && strings.HasSuffix(line, ")") ||
 		len(line) > 1 && line[0] == '#' && isDigit(line[1]) && strings.Contains(line, " 0x") {

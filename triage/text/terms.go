@@ -92,8 +92,9 @@ func wordSet(words string) map[string]bool {
 	return set
 }
 
-// isSpecific takes a word in lower case.
-func isSpecific(word string) bool {
+// IsSpecific reports whether a word could tell one report from another.
+func IsSpecific(word string) bool {
+	word = strings.ToLower(word)
 	return len(word) > 1 && !functionWords[word] && !vagueWords[word] && strings.ContainsFunc(word, unicode.IsLetter)
 }
 
@@ -107,7 +108,7 @@ func Says(s string, n int) bool {
 			continue
 		}
 		for word := range Words(line) {
-			if word = strings.ToLower(word); isSpecific(word) && !seen[word] {
+			if word = strings.ToLower(word); IsSpecific(word) && !seen[word] {
 				seen[word] = true
 				if halves += halfWords(word); halves >= 2*n {
 					return true

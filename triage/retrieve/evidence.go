@@ -1,0 +1,159 @@
+package retrieve
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"dupcanon/triage"
+	"dupcanon/triage/text"
+)
+
+const (
+	maxEvidenceLines = 12
+	maxEvidenceTerms = 12
+	// minLineWords keeps a bare "FAIL" from counting as a shared error.
+	minLineWords = 3
+)
+
+// Evidence is what two items have in common, and how their titles differ. All of
+// it is the authors' own text, so it must be made inert before it is printed.
+type Evidence struct {
+	// Lines are the error lines and stack frames that both have, errors first.
+	// A line that the two write differently, say with another memory address, is
+	// given in both forms.
+	Lines []string
+	// Terms are the rare words that both use, rarest first. A word that the two
+	// write differently is given in both forms.
+	Terms []string
+	// TitleOnlyA and TitleOnlyB are the words of one title that the other lacks.
+	TitleOnlyA, TitleOnlyB []string
+}
+
+// Evidence reads the two items' own texts, so they need not be in the index.
+func (ix *Index) Evidence(a, b *triage.Item) Evidence {
+	titleA, bodyA := ix.clean(a)
+	titleB, bodyB := ix.clean(b)
+	textA, textB := titleA+"\n"+bodyA, titleB+"\n"+bodyB
+	return Evidence{
+		Lines:      sharedFailures(textA, textB),
+		Terms:      ix.sharedTerms(textA, textB),
+		TitleOnlyA: ix.wordsOnlyIn(titleA, titleB),
+		TitleOnlyB: ix.wordsOnlyIn(titleB, titleA),
+	}
+}
+
+func sharedFailures(a, b string) []string {
+	var errors, frames []string
+	inB := make(map[string]string)
+	for line := range strings.Lines(b) {
+		if key := failureKey(line); key != "" && inB[key] == "" {
+			inB[key] = strings.TrimSpace(line)
+		}
+	}
+	for line := range strings.Lines(a) {
+		if len(inB) == 0 {
+			break
+		}
+		key := failureKey(line)
+		other, shared := inB[key]
+		if !shared {
+			continue
+		}
+		delete(inB, key)
+		forms := slices.Compact([]string{strings.TrimSpace(line), other})
+		if text.IsFrame(line) {
+			frames = append(frames, forms...)
+		} else {
+			errors = append(errors, forms...)
+		}
+	}
+	lines := append(errors, frames...)
+	return lines[:min(len(lines), maxEvidenceLines)]
+}
+
+// failureKey is equal for two printings of one error. It is empty for any other line.
+func failureKey(line string) string {
+	if !text.IsFailure(line) {
+		return ""
+	}
+	// Logs start their lines with the time.
+	line = strings.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
+	var key strings.Builder
+	words := 0
+	for word := range text.Words(line) {
+		key.WriteString(word)
+		key.WriteByte(' ')
+		words++
+	}
+	if words < minLineWords {
+		return ""
+	}
+	return key.String()
+}
+
+func (ix *Index) sharedTerms(a, b string) []string {
+	type shared struct {
+		frequency int
+		forms     []string
+	}
+	rare := max(len(ix.items)/10, 3)
+	inB := make(map[string]string)
+	for word := range text.Words(b) {
+		if term, frequency := ix.term(word); term != "" && frequency <= rare && inB[term] == "" {
+			inB[term] = word
+		}
+	}
+	var found []shared
+	for word := range text.Words(a) {
+		term, frequency := ix.term(word)
+		if other, ok := inB[term]; ok {
+			delete(inB, term)
+			if text.IsSpecific(word) {
+				found = append(found, shared{frequency, slices.Compact([]string{word, other})})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(x, y shared) int { return cmp.Compare(x.frequency, y.frequency) })
+	var words []string
+	for _, s := range found[:min(len(found), maxEvidenceTerms)] {
+		words = append(words, s.forms...)
+	}
+	return words
+}
+
+// term returns the term of a whole word, and how many items have it.
+func (ix *Index) term(word string) (term string, frequency int) {
+	v := ix.vocabulary
+	if id, known := v.words[word]; known {
+		if len(v.wordTerms[id]) == 0 {
+			return "", 0
+		}
+		return v.termNames[v.wordTerms[id][0]], ix.views[wholeText].Frequency(v.wordTerms[id][0])
+	}
+	terms := text.Terms(word)
+	if len(terms) == 0 {
+		return "", 0
+	}
+	if id, known := v.terms[terms[0]]; known {
+		frequency = ix.views[wholeText].Frequency(id)
+	}
+	return terms[0], frequency
+}
+
+func (ix *Index) wordsOnlyIn(title, other string) []string {
+	seen := map[string]bool{"": true}
+	for word := range text.Words(other) {
+		term, _ := ix.term(word)
+		seen[term] = true
+	}
+	var words []string
+	for word := range text.Words(title) {
+		if term, _ := ix.term(word); !seen[term] {
+			seen[term] = true
+			words = append(words, word)
+		}
+	}
+	return words
+}

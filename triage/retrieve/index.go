@@ -1,0 +1,103 @@
+// Package retrieve finds, for an item, the others that may be its duplicates: by
+// their words, by their embeddings, or by both.
+package retrieve
+
+import (
+	"sync"
+
+	"dupcanon/triage"
+	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/retrieve/internal/sparse"
+	"dupcanon/triage/text"
+)
+
+// Version changes whenever the same items would get other candidates.
+const Version = 1
+
+// Index holds the items of one type, ready to be compared. It is safe for
+// concurrent use.
+type Index struct {
+	items       []triage.Item
+	rows        map[int]int // by number
+	boilerplate *text.Boilerplate
+	thin        []bool
+	vocabulary  *vocabulary
+	views       [viewCount]*sparse.Matrix
+	postings    func() [2]*sparse.Postings
+	probes      *sync.Pool
+	vectors     *vectors
+}
+
+// NewIndex indexes items of one type, which have their bodies and are in order
+// of number. It keeps the slice, so the caller must not change it.
+func NewIndex(items []triage.Item) *Index {
+	ix := &Index{items: items, rows: make(map[int]int, len(items)), thin: make([]bool, len(items)), vectors: &vectors{}}
+	for row := range items {
+		ix.rows[items[row].Number] = row
+	}
+	if len(items) > 0 && items[0].Type.Policy().StripBoilerplate {
+		ix.boilerplate = text.LearnBoilerplate(items)
+	}
+	var docs []document
+	ix.vocabulary, docs = tokenize(len(items), func(row int) (title, body string) {
+		title, body = ix.clean(&items[row])
+		ix.thin[row] = isThin(&items[row], title, body)
+		return title, body
+	})
+	ix.views = ix.buildViews(docs)
+	// Only a search needs these, and many callers only compare.
+	ix.postings = sync.OnceValue(func() (postings [2]*sparse.Postings) {
+		parallel.Each(len(postings), func(i int) { postings[i] = ix.views[searchedViews[i]].Invert() })
+		return postings
+	})
+	ix.probes = &sync.Pool{New: func() any { return ix.newProbe() }}
+	return ix
+}
+
+// Item returns the item with that number, or nil.
+func (ix *Index) Item(number int) *triage.Item {
+	row, ok := ix.rows[number]
+	if !ok {
+		return nil
+	}
+	return &ix.items[row]
+}
+
+// Len is the number of items.
+func (ix *Index) Len() int { return len(ix.items) }
+
+// Boilerplate returns what was learned of the items' templates. It is nil for a
+// type whose text is compared whole.
+func (ix *Index) Boilerplate() *text.Boilerplate { return ix.boilerplate }
+
+// Clean returns an item as models are shown it: without boilerplate, and cut to
+// an excerpt. An unknown item has no text.
+func (ix *Index) Clean(number int) (title, body string) {
+	it := ix.Item(number)
+	if it == nil {
+		return "", ""
+	}
+	return ix.clean(it)
+}
+
+func (ix *Index) clean(it *triage.Item) (title, body string) {
+	return text.Excerpt(it.Title, ix.boilerplate.Strip(it.Body))
+}
+
+// Thin reports whether an item says too little, once boilerplate is gone, for
+// anyone to tell what it duplicates. An unknown item is thin.
+func (ix *Index) Thin(number int) bool {
+	row, ok := ix.rows[number]
+	return !ok || ix.thin[row]
+}
+
+func isThin(it *triage.Item, title, body string) bool {
+	// A form that was sent in blank leaves the title more to make up for.
+	const specificWords, afterBlankForm = 3, 5
+	needed := specificWords
+	if it.Body != "" && !text.Says(body, 1) && text.Length(it.Body) > text.Length(body)+afterBlankForm {
+		needed = afterBlankForm
+	}
+	// The dash keeps a title from being taken for a heading.
+	return !text.Says("- "+title+"\n"+body, needed)
+}

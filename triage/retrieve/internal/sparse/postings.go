@@ -1,0 +1,120 @@
+package sparse
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Postings lists, for each feature of a matrix, the rows that have it.
+type Postings struct {
+	matrix  *Matrix
+	starts  []uint32
+	entries []entry
+}
+
+// Invert builds the postings of m.
+func (m *Matrix) Invert() *Postings {
+	p := &Postings{matrix: m, starts: make([]uint32, len(m.frequency)+1)}
+	for id, frequency := range m.frequency {
+		p.starts[id+1] = p.starts[id]
+		if frequency > 1 {
+			p.starts[id+1] += uint32(frequency)
+		}
+	}
+	p.entries = make([]entry, p.starts[len(m.frequency)])
+	next := slices.Clone(p.starts)
+	for i, row := range m.rows {
+		for _, e := range row {
+			p.entries[next[e.id]] = entry{uint32(i), e.weight}
+			next[e.id]++
+		}
+	}
+	return p
+}
+
+// Scanner finds rows that are roughly the most similar to one. It is for one
+// goroutine.
+type Scanner struct {
+	sums    []uint32
+	touched []uint32
+	query   []entry
+	best    []uint64
+}
+
+// NewScanner returns a scanner for matrices of n rows.
+func NewScanner(n int) *Scanner {
+	return &Scanner{sums: make([]uint32, n), touched: make([]uint32, 0, n+1)}
+}
+
+// Add scores the rows that share a feature with row. It takes the features that
+// tell most for their cost first, and stops after about budget postings, so its
+// time does not grow with the matrix. Two calls may precede Take.
+func (s *Scanner) Add(p *Postings, row, budget int) {
+	frequency := p.matrix.frequency
+	s.query = append(s.query[:0], p.matrix.rows[row]...)
+	slices.SortFunc(s.query, func(a, b entry) int {
+		return cmp.Or(
+			cmp.Compare(uint64(b.weight*b.weight)*uint64(frequency[a.id]), uint64(a.weight*a.weight)*uint64(frequency[b.id])),
+			cmp.Compare(a.id, b.id))
+	})
+	sums, touched, n := s.sums, s.touched[:cap(s.touched)], len(s.touched)
+	for _, q := range s.query {
+		if budget <= 0 {
+			break
+		}
+		list := p.entries[p.starts[q.id]:p.starts[q.id+1]]
+		budget -= len(list)
+		for _, e := range list {
+			// Written without a branch, which would be mispredicted half the time.
+			sum := sums[e.id]
+			touched[n] = e.id
+			if sum == 0 {
+				n++
+			}
+			sums[e.id] = sum + q.weight*e.weight + 1
+		}
+	}
+	s.touched = touched[:n]
+}
+
+// Take appends to rows the n best rows that admit accepts, in no particular
+// order, and clears the scores. Ties go to the lowest row.
+func (s *Scanner) Take(rows []int, n int, admit func(row int) bool) []int {
+	best := s.best[:0] // a min-heap of score, then inverted row
+	var floor uint64
+	for _, row := range s.touched {
+		key := uint64(s.sums[row])<<32 | uint64(^row)
+		s.sums[row] = 0
+		if key <= floor || !admit(int(row)) {
+			continue
+		}
+		if len(best) < n {
+			if best = append(best, key); len(best) == n {
+				slices.Sort(best)
+				floor = best[0]
+			}
+			continue
+		}
+		replaceLeast(best, key)
+		floor = best[0]
+	}
+	s.touched, s.best = s.touched[:0], best
+	for _, key := range best {
+		rows = append(rows, int(^uint32(key)))
+	}
+	return rows
+}
+
+func replaceLeast(heap []uint64, key uint64) {
+	i := 0
+	for child := 1; child < len(heap); child = 2*i + 1 {
+		if child+1 < len(heap) && heap[child+1] < heap[child] {
+			child++
+		}
+		if key <= heap[child] {
+			break
+		}
+		heap[i], i = heap[child], child
+	}
+	heap[i] = key
+}

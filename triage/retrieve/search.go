@@ -1,0 +1,160 @@
+package retrieve
+
+import (
+	"cmp"
+	"slices"
+
+	"dupcanon/triage"
+	"dupcanon/triage/internal/parallel"
+)
+
+const (
+	// ShortlistSize is how many lexical finalists a hybrid search weighs, unless K is more.
+	ShortlistSize = 50
+	// NearestVectors is how many of an item's nearest vectors, among the items
+	// that the query admits, a hybrid search weighs, unless K is more.
+	NearestVectors = 50
+)
+
+var (
+	// finalists is how many items are compared in every view.
+	finalists = 100
+	// postingsBudget bounds the work of finding them.
+	postingsBudget = 12000
+	// lexicalFloor is the least score of a lexical candidate.
+	lexicalFloor = 0.02
+)
+
+// Query says how to search.
+type Query struct {
+	// Retrieval is lexical unless it says otherwise.
+	Retrieval triage.Retrieval
+	K         int
+	// MinScore is a floor on the embedding cosine. A hybrid search keeps a
+	// candidate below it on good lexical evidence.
+	MinScore float64
+	// Admit says whether candidate may be proposed for item. Nil admits all. It
+	// is called concurrently.
+	Admit func(item, candidate *triage.Item) bool
+}
+
+// Search returns up to K candidates for each number, best first, with ties going
+// to the lowest number. An unknown item has none. What one item gets does not
+// depend on the others asked for.
+func (ix *Index) Search(numbers []int, q Query) [][]triage.Candidate {
+	found := make([][]triage.Candidate, len(numbers))
+	if q.K <= 0 {
+		return found
+	}
+	switch q.Retrieval {
+	case triage.Vector:
+		for i, nearest := range ix.nearest(numbers, q.K, q) {
+			found[i] = slices.DeleteFunc(nearest, func(c triage.Candidate) bool { return c.Cosine < q.MinScore })
+		}
+	case triage.Hybrid:
+		ix.eachHybrid(numbers, q, func(i int, h *hybrid) { found[i] = h.search(q) })
+	default:
+		parallel.Each(len(numbers), func(i int) {
+			if row, ok := ix.rows[numbers[i]]; ok {
+				p := ix.probe(row)
+				defer p.release()
+				found[i] = p.search(q.K, q)
+			}
+		})
+	}
+	return found
+}
+
+// Shortlist returns the lexical finalists whose vectors a hybrid search for the
+// item needs, besides its own and its NearestVectors.
+func (ix *Index) Shortlist(number int, q Query) []int {
+	row, ok := ix.rows[number]
+	if !ok {
+		return nil
+	}
+	p := ix.probe(row)
+	defer p.release()
+	var numbers []int
+	for _, c := range p.search(max(q.K, ShortlistSize), q) {
+		numbers = append(numbers, c.Number)
+	}
+	return numbers
+}
+
+// Compare scores the target of each pair as a candidate for its item, as a search
+// that admits every item would. No floor applies. Where a vector is missing the
+// figures are lexical, and where an item is unknown they are zero.
+func (ix *Index) Compare(pairs []triage.Pair, r triage.Retrieval) []triage.Candidate {
+	compared := make([]triage.Candidate, len(pairs))
+	var numbers []int
+	pairsOf := make(map[int][]int)
+	for i, pair := range pairs {
+		compared[i].Number = pair.Target
+		if ix.Item(pair.Number) == nil || ix.Item(pair.Target) == nil {
+			continue
+		}
+		if pairsOf[pair.Number] == nil {
+			numbers = append(numbers, pair.Number)
+		}
+		pairsOf[pair.Number] = append(pairsOf[pair.Number], i)
+	}
+	if r == triage.Hybrid {
+		ix.eachHybrid(numbers, Query{}, func(n int, h *hybrid) {
+			for _, i := range pairsOf[numbers[n]] {
+				compared[i] = h.fuse(h.candidate(ix.rows[pairs[i].Target]))
+			}
+		})
+		return compared
+	}
+	parallel.Each(len(numbers), func(n int) {
+		p := ix.probe(ix.rows[numbers[n]])
+		defer p.release()
+		for _, i := range pairsOf[numbers[n]] {
+			target := pairs[i].Target
+			compared[i] = p.candidate(ix.rows[target])
+			if r != triage.Vector {
+				continue
+			}
+			if cosine, ok := ix.vectors.cosine(numbers[n], target); ok {
+				compared[i].Score, compared[i].Cosine = cosine, cosine
+			}
+		}
+	})
+	return compared
+}
+
+// search returns the k best lexical candidates of the probe's item.
+func (p *probe) search(k int, q Query) []triage.Candidate {
+	for _, postings := range p.ix.postings() {
+		p.scanner.Add(postings, p.row, postingsBudget)
+	}
+	n := max(finalists, min(k, len(p.ix.items)))
+	rows := p.scanner.Take(make([]int, 0, n), n, func(row int) bool { return p.ix.admits(q, p.row, row) })
+	candidates := make([]triage.Candidate, 0, len(rows))
+	for _, row := range rows {
+		if c := p.candidate(row); c.Score >= lexicalFloor {
+			candidates = append(candidates, c)
+		}
+	}
+	return best(candidates, k)
+}
+
+func (p *probe) candidate(row int) triage.Candidate {
+	l := p.likeness(row)
+	return triage.Candidate{Number: p.ix.items[row].Number, Score: l.Score, Cosine: l.Text}
+}
+
+func (ix *Index) admits(q Query, row, candidate int) bool {
+	return row != candidate && (q.Admit == nil || q.Admit(&ix.items[row], &ix.items[candidate]))
+}
+
+// best returns a copy, so that the rest can be collected.
+func best(candidates []triage.Candidate, k int) []triage.Candidate {
+	slices.SortFunc(candidates, func(a, b triage.Candidate) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return a.Number - b.Number
+	})
+	return append([]triage.Candidate(nil), candidates[:min(k, len(candidates))]...)
+}
