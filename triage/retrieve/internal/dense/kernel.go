@@ -1,0 +1,79 @@
+package dense
+
+// A tile is the dot products of tileRows rows with one panel of queries. Its
+// shape fills the sixteen AVX2 registers.
+const (
+	tileRows   = 6
+	panelWidth = 16
+	dotLanes   = 8
+)
+
+type (
+	// A panel is panelWidth unit vectors, transposed: one element per dimension.
+	panel [][panelWidth]float32
+	tile  [tileRows][panelWidth]float32
+)
+
+// A kernel is the arithmetic, written for one kind of processor.
+type kernel struct {
+	// multiply fills out. Each row is as long as the panel.
+	multiply func(rows *[tileRows][]float32, queries panel, out *tile)
+	// laneSums sums a[i]*b[i] by i modulo dotLanes, which divides their length.
+	laneSums func(a, b []float32) [dotLanes]float64
+	// With fewer than minPanel queries, exact cosines cost less than a panel.
+	minPanel int
+}
+
+var portable = kernel{multiply: multiplyPortable, laneSums: laneSumsPortable, minPanel: 10}
+
+// dot gives the same bits under every kernel and compiler: the order of the sums
+// is fixed, and since a product of two float32s is exact in float64, fusing it
+// with its sum changes nothing.
+func (k kernel) dot(a, b []float32) float64 {
+	whole := len(a) - len(a)%dotLanes
+	s := k.laneSums(a[:whole], b[:whole])
+	sum := ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]))
+	for i := whole; i < len(a); i++ {
+		sum += float64(a[i]) * float64(b[i])
+	}
+	return sum
+}
+
+func laneSumsPortable(a, b []float32) [dotLanes]float64 {
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64
+	for ; len(a) >= dotLanes && len(b) >= dotLanes; a, b = a[dotLanes:], b[dotLanes:] {
+		s0 += float64(a[0]) * float64(b[0])
+		s1 += float64(a[1]) * float64(b[1])
+		s2 += float64(a[2]) * float64(b[2])
+		s3 += float64(a[3]) * float64(b[3])
+		s4 += float64(a[4]) * float64(b[4])
+		s5 += float64(a[5]) * float64(b[5])
+		s6 += float64(a[6]) * float64(b[6])
+		s7 += float64(a[7]) * float64(b[7])
+	}
+	return [dotLanes]float64{s0, s1, s2, s3, s4, s5, s6, s7}
+}
+
+// multiplyPortable works on two rows and four queries at a time, as many sums as
+// stay in registers everywhere.
+func multiplyPortable(rows *[tileRows][]float32, queries panel, out *tile) {
+	for r := 0; r < tileRows; r += 2 {
+		a, b := rows[r][:len(queries)], rows[r+1][:len(queries)]
+		for lane := 0; lane <= panelWidth-4; lane += 4 {
+			var a0, a1, a2, a3, b0, b1, b2, b3 float32
+			for i := range queries {
+				q, x, y := (*[4]float32)(queries[i][lane:lane+4]), a[i], b[i]
+				a0 += x * q[0]
+				b0 += y * q[0]
+				a1 += x * q[1]
+				b1 += y * q[1]
+				a2 += x * q[2]
+				b2 += y * q[2]
+				a3 += x * q[3]
+				b3 += y * q[3]
+			}
+			*(*[4]float32)(out[r][lane:]) = [4]float32{a0, a1, a2, a3}
+			*(*[4]float32)(out[r+1][lane:]) = [4]float32{b0, b1, b2, b3}
+		}
+	}
+}
