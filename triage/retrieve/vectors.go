@@ -1,53 +1,68 @@
 package retrieve
 
 import (
-	"math"
-
 	"dupcanon/triage"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/retrieve/internal/dense"
 )
 
+// vectors are the embeddings of some of an index's items.
 type vectors struct {
-	byNumber map[int][]float32
+	matrix *dense.Matrix
+	// places gives each item's row in the matrix, by number; rows gives each
+	// matrix row's in the index.
+	places map[int]int
+	rows   []int
 }
 
 // WithVectors returns an index that can also search by embeddings. The vectors
-// are by item number and of one model, and may cover only some of the items.
+// are by item number and may cover only some of the items. They must be of one
+// model, and so of one length, and must not change afterwards.
 func (ix *Index) WithVectors(byNumber map[int][]float32) *Index {
+	v := &vectors{places: make(map[int]int, len(byNumber))}
+	var ordered [][]float32
+	for row := range ix.items {
+		if number := ix.items[row].Number; len(byNumber[number]) > 0 {
+			v.places[number] = len(ordered)
+			v.rows = append(v.rows, row)
+			ordered = append(ordered, byNumber[number])
+		}
+	}
+	v.matrix = dense.New(ordered)
 	with := *ix
-	with.vectors = &vectors{byNumber: byNumber}
+	with.vectors = v
 	return &with
 }
 
+// cosine takes two item numbers, and reports whether both have a vector.
 func (v *vectors) cosine(a, b int) (float64, bool) {
-	x, y := v.byNumber[a], v.byNumber[b]
-	if len(x) == 0 || len(x) != len(y) {
+	placeA, okA := v.places[a]
+	placeB, okB := v.places[b]
+	if !okA || !okB {
 		return 0, false
 	}
-	var xy, xx, yy float64
-	for i := range x {
-		xy += float64(x[i]) * float64(y[i])
-		xx += float64(x[i]) * float64(x[i])
-		yy += float64(y[i]) * float64(y[i])
-	}
-	return xy / math.Sqrt(xx*yy), xx*yy > 0
+	return v.matrix.Cosine(placeA, placeB), true
 }
 
 // nearest returns the k admitted items with the closest vectors to each number's.
 func (ix *Index) nearest(numbers []int, k int, q Query) [][]triage.Candidate {
+	v := ix.vectors
 	found := make([][]triage.Candidate, len(numbers))
-	parallel.Each(len(numbers), func(i int) {
-		row, ok := ix.rows[numbers[i]]
-		if !ok {
-			return
+	var asked, places []int
+	for i, number := range numbers {
+		if place, ok := v.places[number]; ok {
+			asked, places = append(asked, i), append(places, place)
 		}
-		for other := range ix.items {
-			number := ix.items[other].Number
-			if cosine, ok := ix.vectors.cosine(numbers[i], number); ok && ix.admits(q, row, other) {
-				found[i] = append(found[i], triage.Candidate{Number: number, Score: cosine, Cosine: cosine})
-			}
+	}
+	if len(places) == 0 {
+		return found
+	}
+	admit := func(query, place int) bool { return ix.admits(q, v.rows[query], v.rows[place]) }
+	for n, hits := range v.matrix.Nearest(places, k, admit) {
+		candidates := make([]triage.Candidate, len(hits))
+		for i, hit := range hits {
+			candidates[i] = triage.Candidate{Number: ix.items[v.rows[hit.Row]].Number, Score: hit.Cosine, Cosine: hit.Cosine}
 		}
-		found[i] = best(found[i], k)
-	})
+		found[asked[n]] = candidates
+	}
 	return found
 }

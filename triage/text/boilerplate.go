@@ -119,7 +119,7 @@ func (b *Boilerplate) isTemplate(l bodyLine) bool {
 		return true
 	}
 	key := keyOf(l.trimmed)
-	return b.learned[key] || stockLines[key] || isPlaceholder(l.trimmed)
+	return b.learned[key] && l.mayBeForm() || stockLines[key] || isPlaceholder(l.trimmed) || isEmptyEntry(l.trimmed)
 }
 
 // settingKey is kept apart from the key of a line that says only the name.
@@ -150,6 +150,12 @@ type bodyLine struct {
 	fence       bool   // opens or closes a code block
 	code        bool   // is inside one
 	boilerplate bool
+}
+
+// mayBeForm tells a prompt or a sentence from code and from a one-word answer.
+func (l bodyLine) mayBeForm() bool {
+	indented := strings.HasPrefix(l.raw, "\t") || strings.HasPrefix(l.raw, "    ")
+	return !l.code && !indented && (isPrompt(l.trimmed) || isProse(l.trimmed))
 }
 
 // scan follows the code blocks and HTML comments of a Markdown body.

@@ -91,12 +91,11 @@ func readReport(it *triage.Item) report {
 			r.lines = append(r.lines, formLine{key: settingKey(name), prompt: true})
 			continue
 		}
-		indented := strings.HasPrefix(l.raw, "\t") || strings.HasPrefix(l.raw, "    ")
-		mayBeForm := !l.code && !indented && line.key != 0
+		mayBeForm := line.key != 0 && l.mayBeForm()
 		if line.prompt = mayBeForm && isPrompt(l.trimmed); !line.prompt {
 			r.ownBytes += len(l.trimmed)
 		}
-		if line.prompt || mayBeForm && isProse(l.trimmed) {
+		if mayBeForm {
 			r.lines = append(r.lines, line)
 		}
 	}

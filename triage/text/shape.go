@@ -61,10 +61,10 @@ func namesFailure(line string) bool {
 			i++
 		}
 		word := line[start:i]
-		if len(word) < len("fail") {
+		if isCall := strings.HasPrefix(line[i:], "("); isCall || len(word) < len("fail") {
 			continue
 		}
-		if strings.HasSuffix(word, "Error") && word != "Error" && !strings.HasPrefix(line[i:], "(") ||
+		if strings.HasSuffix(word, "Error") && word != "Error" ||
 			strings.HasSuffix(word, "Exception") || word == "ERROR" ||
 			strings.EqualFold(word, "error") && leadsDetail(line[i:]) {
 			return true
@@ -126,6 +126,11 @@ func isProse(line string) bool {
 		return Length(line) >= 3
 	}
 	return strings.Count(line, " ") >= 3
+}
+
+// isEmptyEntry spots the "1." of a list that nobody filled in.
+func isEmptyEntry(line string) bool {
+	return len(line) == 2 && isDigit(line[0]) && line[1] == '.' || line == "-" || line == "*"
 }
 
 func isFence(line string) bool {

@@ -95,7 +95,10 @@ func wordSet(words string) map[string]bool {
 // IsSpecific reports whether a word could tell one report from another.
 func IsSpecific(word string) bool {
 	word = strings.ToLower(word)
-	return len(word) > 1 && !functionWords[word] && !vagueWords[word] && strings.ContainsFunc(word, unicode.IsLetter)
+	if !strings.ContainsFunc(word, unicode.IsLetter) {
+		return len(word) >= len("404") && !strings.Contains(word, ".") // a code, not a count or a version
+	}
+	return len(word) > 1 && !functionWords[word] && !vagueWords[word]
 }
 
 // Says reports whether s has at least n different words that say something
