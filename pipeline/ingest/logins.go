@@ -15,7 +15,7 @@ const maxLoginsSize = 1 << 20
 
 var (
 	// Managed users have an underscore, and old logins may end in a hyphen.
-	loginPattern = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,99}$`)
+	loginPattern = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,99}(\[bot\])?$`)
 	listBullet   = regexp.MustCompile(`^\s*[-*]\s+`)
 	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	loginHeaders = []string{"login", "logins", "username", "usernames", "maintainer", "maintainers"}
@@ -24,7 +24,7 @@ var (
 // ReadLogins reads a list of GitHub logins of up to 1 MiB: one a line, or with
 // commas, semicolons or tabs between them. It ignores a header, # comments and
 // a leading @. The result is sorted and in lower case, without repeats, and a
-// bot is named without its [bot], as it is in items.
+// bot is name[bot], as it is in items.
 func ReadLogins(name string, r io.Reader) ([]string, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLoginsSize+1))
 	if err != nil {
@@ -44,7 +44,10 @@ func ReadLogins(name string, r io.Reader) ([]string, error) {
 			return nil, fmt.Errorf("%s, line %d: this is a table of %d columns; keep only the logins, one a line", name, i+1, len(cells))
 		}
 		for _, cell := range cells {
-			login := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimPrefix(cell, "@")), "app/"), "[bot]")
+			login := strings.ToLower(strings.TrimPrefix(cell, "@"))
+			if app, ok := strings.CutPrefix(login, "app/"); ok {
+				login = app + "[bot]"
+			}
 			if !loginPattern.MatchString(login) {
 				return nil, fmt.Errorf("%s, line %d: %.60q is not a GitHub login; give one login a line, and start a comment with #", name, i+1, cell)
 			}

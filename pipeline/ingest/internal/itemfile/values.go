@@ -135,13 +135,16 @@ func (a *account) UnmarshalJSON(data []byte) error {
 	return nameOrObject(data, &a.Login, (*plain)(a))
 }
 
-// identity gives the login as a sync stores it: a bot's without REST's suffix
-// or gh's prefix, and a deleted account's empty.
+// identity gives the login as a sync stores it: a bot's as name[bot], and a
+// deleted account's empty.
 func (a account) identity() (login string, isBot bool) {
 	login, prefixed := strings.CutPrefix(triage.NormalizeText(a.Login), "app/")
 	login, suffixed := strings.CutSuffix(login, "[bot]")
 	if login == "" || strings.EqualFold(login, "ghost") {
 		return "", false
 	}
-	return login, prefixed || suffixed || bool(a.IsBot) || strings.EqualFold(a.Type, "bot")
+	if prefixed || suffixed || bool(a.IsBot) || strings.EqualFold(a.Type, "bot") {
+		return login + "[bot]", true
+	}
+	return login, false
 }
