@@ -1,0 +1,55 @@
+package db_test
+
+import (
+	"testing"
+
+	"dupcanon/db"
+	"dupcanon/triage"
+)
+
+func TestFacts(t *testing.T) {
+	eachRepo(t, func(t *testing.T, r fixture) {
+		ctx := t.Context()
+		want := triage.Facts{Repo: widgets, Scope: issues, Setup: triage.Setup{Thresholds: triage.DefaultThresholds()}}
+		want.Items = must(r.Items.Heads(ctx, triage.Issue))
+		same(t, must(r.Facts(ctx, issues)), want)
+
+		ok(t, r.Candidates.Save(ctx, issues, []triage.CandidateSet{set(2, 1), set(3, 1), set(4, 2, 1), set(5, 1)}, noon))
+		edited := issue(5)
+		edited.Body = "Edited, so its set is stale."
+		must(r.Items.Save(ctx, []triage.Item{edited}, noon))
+		want.Items = must(r.Items.Heads(ctx, triage.Issue))
+		want.Unjudged = []triage.CandidateSet{set(4, 2, 1)}
+
+		want.Verdicts = []triage.Verdict{
+			verdict(local, 1, 2, triage.Unrelated), // against the other direction
+			verdict(model, 2, 1, triage.Equivalent),
+			verdict(local, 2, 1, triage.Subset),
+			verdict(model, 3, 1, triage.Unrelated), // against the other judge
+			verdict(local, 3, 1, triage.Complementary),
+		}
+		oldLocal, oldModel := triage.Judge{Provider: triage.LocalProvider}, triage.Judge{Provider: "openai", Model: "x"}
+		leftOut := []triage.Verdict{
+			verdict(local, 3, 2, triage.Unrelated), verdict(model, 3, 2, triage.Unrelated),
+			verdict(oldModel, 3, 2, triage.Equivalent), verdict(oldLocal, 3, 2, triage.Equivalent),
+		}
+		for _, v := range append(leftOut, want.Verdicts...) {
+			ok(t, r.Verdicts.Save(ctx, issues, v.Judge, db.Judged{Verdicts: []triage.Verdict{v}, Sets: []int{v.Number}}, noon))
+		}
+		ok(t, r.Verdicts.Save(ctx, intents, model, db.Judged{Verdicts: []triage.Verdict{verdict(model, 6, 1, triage.Equivalent)}}, noon))
+
+		want.Setup = triage.Setup{Retrieval: triage.Vector, Embedder: "e", Model: model, Thresholds: triage.Thresholds{MinEdge: 0.8, MinGap: 0.1, MinClose: 0.9}}
+		ok(t, r.Setups.Put(ctx, issues, want.Setup))
+		want.Maintainers = triage.Maintainers{Origin: triage.FromList, Logins: []string{"ana"}, Uncertain: []string{"bo"}}
+		ok(t, r.Maintainers.Put(ctx, want.Maintainers, noon))
+		want.Edges = []triage.Edge{edge(2, 1)}
+		ok(t, r.Edges.Replace(ctx, issues, want.Edges, noon))
+		want.Decisions = must(r.Decisions.Append(ctx, []triage.Decision{accept(2, 1)}))
+		ok(t, r.CloseRuns.Add(ctx, closeRun("r1")))
+		want.Closures = []triage.Closure{closure("r1", 2, triage.OutcomeIntended)}
+		ok(t, r.Closures.Record(ctx, want.Closures[0], nil))
+
+		same(t, must(r.Facts(ctx, issues)), want)
+		same(t, len(must(r.Facts(ctx, pulls)).Items), 1)
+	})
+}
