@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -105,7 +106,7 @@ func classOf(status int, signs string) Class {
 		return NoCredit
 	case limited && saysPerDay.MatchString(signs):
 		return DailyQuota
-	case limited && saysTooLong.MatchString(signs):
+	case limited && strings.Contains(signs, "Request too large"):
 		return TooLong // this one request exceeds a whole minute's tokens
 	case limited:
 		return RateLimited
