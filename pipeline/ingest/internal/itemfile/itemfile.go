@@ -10,8 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -50,11 +52,11 @@ func Read(name string, r io.Reader, limits Limits) ([]Entry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	f := file{name: name, limits: limits}
-	if err := f.read(newSplitter(text, 1, limits)); err != nil {
+	entries, err := file{name, limits}.read(newSplitter(text, 1, limits))
+	if err != nil {
 		return nil, fmt.Errorf("%s, %w", name, err)
 	}
-	return f.entries, nil
+	return entries, nil
 }
 
 var gzipMagic = []byte{0x1f, 0x8b}
@@ -75,33 +77,63 @@ func openText(r io.Reader) (io.Reader, error) {
 }
 
 type file struct {
-	name    string
-	limits  Limits
-	entries []Entry
+	name   string
+	limits Limits
 }
 
-func (f *file) read(s *splitter) error {
-	for {
+// read decodes objects while it splits off the next ones. Of several errors it
+// returns the one that comes first in the file.
+func (f file) read(s *splitter) ([]Entry, error) {
+	type outcome struct {
+		entries []Entry
+		err     error
+	}
+	var (
+		outcomes []*outcome
+		failed   atomic.Bool
+		decoders errgroup.Group
+	)
+	decoders.SetLimit(maxDecoders)
+	for !failed.Load() {
 		obj, err := s.next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			break
 		}
+		out := &outcome{err: err}
+		outcomes = append(outcomes, out)
 		if err != nil {
-			return err
+			break
 		}
-		if err := f.add(obj); err != nil {
-			return err
-		}
+		decoders.Go(func() error {
+			if out.entries, out.err = f.decode(obj); out.err != nil {
+				failed.Store(true)
+			}
+			return nil
+		})
 	}
+	_ = decoders.Wait() // their errors are in the outcomes
+
+	entries := make([]Entry, 0, len(outcomes))
+	for _, out := range outcomes {
+		if out.err != nil {
+			return nil, out.err
+		}
+		entries = append(entries, out.entries...)
+	}
+	return entries, nil
 }
 
-func (f *file) add(obj object) error {
+// maxDecoders bounds the objects in memory at once.
+const maxDecoders = 16
+
+// decode returns the item that an object is, or those of a search result.
+func (f file) decode(obj object) ([]Entry, error) {
 	if !utf8.Valid(obj.text) {
-		return errorAt(obj.line, "the text is not valid UTF-8; save the file as UTF-8")
+		return nil, errorAt(obj.line, "the text is not valid UTF-8; save the file as UTF-8")
 	}
 	var rec record
 	if err := json.Unmarshal(obj.text, &rec); err != nil {
-		return obj.explain(err)
+		return nil, obj.explain(err)
 	}
 	if rec.isSearchPage() {
 		line := obj.lineAt(bytes.Index(obj.text, rec.Items))
@@ -109,11 +141,10 @@ func (f *file) add(obj object) error {
 	}
 	entry, err := rec.entry()
 	if err != nil {
-		return errorAt(obj.line, "%w", err)
+		return nil, errorAt(obj.line, "%w", err)
 	}
 	entry.File, entry.Line = f.name, obj.line
-	f.entries = append(f.entries, entry)
-	return nil
+	return []Entry{entry}, nil
 }
 
 func errorAt(line int, format string, args ...any) error {

@@ -51,7 +51,7 @@ func newSplitter(r io.Reader, line int, limits Limits) *splitter {
 	return &splitter{in: bufio.NewReader(r), line: line, limits: limits}
 }
 
-// next returns an object that is valid until the next call, or io.EOF.
+// next returns the next object, or io.EOF.
 func (s *splitter) next() (object, error) {
 	for range s.limits.Record {
 		c, err := s.readByte()
@@ -94,6 +94,9 @@ func (s *splitter) object() (object, error) {
 	obj := object{text: append(s.buf[:0], '{'), line: s.line}
 	var quoted, escaped bool
 	for depth := 1; depth > 0; {
+		if quoted && !escaped {
+			obj.text = append(obj.text, s.plainRun(s.limits.Record-len(obj.text))...)
+		}
 		c, err := s.readByte()
 		switch {
 		case errors.Is(err, io.EOF), quoted && c == '\n':
@@ -117,8 +120,23 @@ func (s *splitter) object() (object, error) {
 		}
 		obj.text = append(obj.text, c)
 	}
-	s.buf = obj.text
+	s.buf, obj.text = obj.text, bytes.Clone(obj.text)
 	return obj, nil
+}
+
+// plainRun takes, up to most bytes, the part of a string that is already
+// buffered and needs no attention. Nearly all of a file goes this way.
+func (s *splitter) plainRun(most int) []byte {
+	run, _ := s.in.Peek(min(s.in.Buffered(), most, s.limits.Text-s.total))
+	for i, c := range run {
+		if c == '"' || c == '\\' || c == '\n' {
+			run = run[:i]
+			break
+		}
+	}
+	n, _ := s.in.Discard(len(run))
+	s.total += n
+	return run
 }
 
 // brokenOr explains why an object never closed. A missing brace swallows the
