@@ -16,15 +16,18 @@ type (
 
 // A kernel is the arithmetic, written for one kind of processor.
 type kernel struct {
-	// multiply fills out. Each row is as long as the panel.
-	multiply func(rows *[tileRows][]float32, queries panel, out *tile)
+	// multiply fills out, and may meanwhile fetch soon into the cache. Each row is
+	// as long as the panel.
+	multiply func(rows *[tileRows][]float32, queries panel, out *tile, soon []float32)
+	// reach sets the bit of each lane whose scaled product reaches either floor.
+	reach func(products *[panelWidth]float32, scale float32, floors *[panelWidth]floor, ownFloor float32) uint32
 	// laneSums sums a[i]*b[i] by i modulo dotLanes, which divides their length.
 	laneSums func(a, b []float32) [dotLanes]float64
 	// With fewer than minPanel queries, exact cosines cost less than a panel.
 	minPanel int
 }
 
-var portable = kernel{multiply: multiplyPortable, laneSums: laneSumsPortable, minPanel: 10}
+var portable = kernel{multiply: multiplyPortable, reach: reachPortable, laneSums: laneSumsPortable, minPanel: 10}
 
 // dot gives the same bits under every kernel and compiler: the order of the sums
 // is fixed, and since a product of two float32s is exact in float64, fusing it
@@ -54,9 +57,18 @@ func laneSumsPortable(a, b []float32) [dotLanes]float64 {
 	return [dotLanes]float64{s0, s1, s2, s3, s4, s5, s6, s7}
 }
 
+func reachPortable(products *[panelWidth]float32, scale float32, floors *[panelWidth]floor, ownFloor float32) (lanes uint32) {
+	for lane, product := range products {
+		if estimate := product * scale; estimate >= ownFloor || estimate >= floors[lane].get() {
+			lanes |= 1 << lane
+		}
+	}
+	return lanes
+}
+
 // multiplyPortable works on two rows and four queries at a time, as many sums as
 // stay in registers everywhere.
-func multiplyPortable(rows *[tileRows][]float32, queries panel, out *tile) {
+func multiplyPortable(rows *[tileRows][]float32, queries panel, out *tile, _ []float32) {
 	for r := 0; r < tileRows; r += 2 {
 		a, b := rows[r][:len(queries)], rows[r+1][:len(queries)]
 		for lane := 0; lane <= panelWidth-4; lane += 4 {

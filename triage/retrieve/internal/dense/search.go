@@ -2,6 +2,7 @@ package dense
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 	"sync"
@@ -182,7 +183,9 @@ func (w *worker) scan(span int) {
 			w.streamed[i] = w.rows[w.order[min(first+i, end-1)]].scaled
 		}
 		for queries := w.start; queries < w.end; queries += panelWidth {
-			w.kernel.multiply(&w.streamed, w.panelAt(queries), &w.tile)
+			// Each panel fetches one row of the next tile, which then need not wait.
+			soon := min(first+tileRows+(queries-w.start)/panelWidth%tileRows, end-1)
+			w.kernel.multiply(&w.streamed, w.panelAt(queries), &w.tile, w.rows[w.order[soon]].scaled)
 			for i := range min(tileRows, end-first) {
 				w.sift(first+i, queries, &w.tile[i])
 			}
@@ -199,7 +202,11 @@ func (w *worker) sift(place, queries int, products *[panelWidth]float32) {
 		ownFloor = w.floors[place].get()
 	}
 	floors := (*[panelWidth]floor)(w.floors[queries:])
-	for lane := max(0, place+1-queries); lane < min(panelWidth, w.end-queries); lane++ {
+	for lanes := w.kernel.reach(products, toUnit, floors, ownFloor); lanes != 0; lanes &= lanes - 1 {
+		lane := bits.TrailingZeros32(lanes)
+		if queries+lane <= place || queries+lane >= w.end {
+			continue
+		}
 		estimate := products[lane] * toUnit
 		if estimate >= floors[lane].get() {
 			w.offer(queries+lane, entry{cosine: float64(estimate), row: row})
