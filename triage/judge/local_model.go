@@ -1,7 +1,31 @@
 package judge
 
-import "math"
+import (
+	"math"
 
+	"dupcanon/triage/retrieve"
+)
+
+// localWeights are fitted by TestLocalRefit, in the order of the signals.
+var localWeights = [...]float64{-5.96, 5.83, 3.09, 1.54, 1.07, 1, -0.37, -8.06, 0.32, -1.77}
+
+// localUnrecorded corrects the odds for the duplicates that nobody recorded, and
+// that the fit therefore took for unrelated. It assumes one for each known one.
+const localUnrecorded = 2
+
+func localSignals(l retrieve.Likeness) [len(localWeights)]float64 {
+	return [...]float64{
+		1, math.Sqrt(l.Text), math.Sqrt(l.Opening), math.Sqrt(l.Spelling), math.Sqrt(l.Phrases),
+		l.ErrorLine, l.Distance, l.Crowd, l.Substance, l.OneAuthor,
+	}
+}
+
+// likelihood is a logistic model's estimate that the two are duplicates.
 func (p localPair) likelihood() float64 {
-	return 1 / (1 + math.Exp(5-10*p.Score))
+	logOdds := 0.0
+	for i, signal := range localSignals(p.Likeness) {
+		logOdds += localWeights[i] * signal
+	}
+	odds := localUnrecorded * math.Exp(logOdds)
+	return odds / (1 + odds)
 }

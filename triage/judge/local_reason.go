@@ -27,7 +27,7 @@ func (p localPair) reason() string {
 			words, terms = append(words, strconv.Quote(word)), append(terms, term)
 		}
 	}
-	alikeTitles := p.Title >= 0.5
+	alikeTitles := p.Spelling >= 0.5
 	switch {
 	case len(words) > 0 && alikeTitles:
 		return "The titles are alike, and both mention " + localList(words) + "."

@@ -53,12 +53,13 @@ func (p localPair) finding() localFinding {
 func (p localPair) copyFinding() localFinding {
 	titleA, bodyA := p.ix.Clean(p.a.Number)
 	titleB, bodyB := p.ix.Clean(p.b.Number)
-	substantial := text.Says(bodyA, localSubstantial) && text.Says(bodyB, localSubstantial)
+	substantial := text.Says("- "+titleA, 1) && text.Says("- "+titleB, 1) &&
+		text.Says(bodyA, localSubstantial) && text.Says(bodyB, localSubstantial)
 	if localSameText(p.a.Title, p.b.Title) && localSameText(p.a.Body, p.b.Body) {
 		if substantial {
 			return localExactly(localVerbatim, "The title and the body are the same, word for word.")
 		}
-		return localFinding{localCeiling * 0.9, localCeiling, "The text is the same, word for word, but it is short."}
+		return localFinding{atMost: 1, reason: "The text is the same, word for word, but it is short."}
 	}
 
 	// The whole bodies, since two logs may part only after the excerpt's end.
@@ -70,6 +71,8 @@ func (p localPair) copyFinding() localFinding {
 	case oneAuthor && title.swapped() && title.shared >= 0.5 && body.shared >= 0.5:
 		return localFinding{atMost: localDoubted, reason: fmt.Sprintf(
 			"The wording is much the same, but one title has %q where the other has %q.", title.onlyA[0], title.onlyB[0])}
+	case oneAuthor && title.shared >= 0.5 && title.inNumbers():
+		return localFinding{atMost: localDoubted, reason: "The wording is much the same, but the titles differ in a number."}
 	case !substantial || body.shared < localCopyShare || oneAuthor || title.swapped():
 		return localFinding{atMost: 1}
 	case len(title.onlyA)+len(title.onlyB) > 2 || slices.ContainsFunc(body.onlyA, localIsName) && slices.ContainsFunc(body.onlyB, localIsName):
@@ -95,6 +98,11 @@ type localDifference struct {
 }
 
 func (d localDifference) swapped() bool { return len(d.onlyA) > 0 && len(d.onlyB) > 0 }
+
+func (d localDifference) inNumbers() bool {
+	words := slices.Concat(d.onlyA, d.onlyB)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !strings.ContainsAny(word, "0123456789") })
+}
 
 func localDiffer(a, b string) localDifference {
 	wordsA, wordsB := slices.Collect(text.Words(a)), slices.Collect(text.Words(b))

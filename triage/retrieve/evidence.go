@@ -3,8 +3,6 @@ package retrieve
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"dupcanon/triage"
 	"dupcanon/triage/text"
@@ -13,8 +11,6 @@ import (
 const (
 	maxEvidenceLines = 12
 	maxEvidenceTerms = 12
-	// minLineWords keeps a bare "FAIL" from counting as a shared error.
-	minLineWords = 3
 )
 
 // Evidence is what two items have in common, and how their titles differ. All of
@@ -37,60 +33,11 @@ func (ix *Index) Evidence(a, b *triage.Item) Evidence {
 	titleB, bodyB := ix.clean(b)
 	textA, textB := titleA+"\n"+bodyA, titleB+"\n"+bodyB
 	return Evidence{
-		Lines:      sharedFailures(textA, textB),
+		Lines:      sharedFailures(bodyA, bodyB),
 		Terms:      ix.sharedTerms(textA, textB),
 		TitleOnlyA: ix.wordsOnlyIn(titleA, titleB),
 		TitleOnlyB: ix.wordsOnlyIn(titleB, titleA),
 	}
-}
-
-func sharedFailures(a, b string) []string {
-	var errors, frames []string
-	inB := make(map[string]string)
-	for line := range strings.Lines(b) {
-		if key := failureKey(line); key != "" && inB[key] == "" {
-			inB[key] = strings.TrimSpace(line)
-		}
-	}
-	for line := range strings.Lines(a) {
-		if len(inB) == 0 {
-			break
-		}
-		key := failureKey(line)
-		other, shared := inB[key]
-		if !shared {
-			continue
-		}
-		delete(inB, key)
-		forms := slices.Compact([]string{strings.TrimSpace(line), other})
-		if text.IsFrame(line) {
-			frames = append(frames, forms...)
-		} else {
-			errors = append(errors, forms...)
-		}
-	}
-	lines := append(errors, frames...)
-	return lines[:min(len(lines), maxEvidenceLines)]
-}
-
-// failureKey is equal for two printings of one error. It is empty for any other line.
-func failureKey(line string) string {
-	if !text.IsFailure(line) {
-		return ""
-	}
-	// Logs start their lines with the time.
-	line = strings.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsLetter(r) })
-	var key strings.Builder
-	words := 0
-	for word := range text.Words(line) {
-		key.WriteString(word)
-		key.WriteByte(' ')
-		words++
-	}
-	if words < minLineWords {
-		return ""
-	}
-	return key.String()
 }
 
 func (ix *Index) sharedTerms(a, b string) []string {

@@ -9,9 +9,9 @@ import (
 
 const (
 	// vectorShare is the embeddings' part in a hybrid score.
-	vectorShare = 0.4
-	// goodLexicalScore keeps a candidate whatever its embedding cosine.
-	goodLexicalScore = 0.08
+	vectorShare = 0.3
+	// goodLexicalCosine keeps a candidate whatever its embedding cosine.
+	goodLexicalCosine = 0.12
 	// minBackground is how many neighbours it takes to tell a model's scale.
 	minBackground = 5
 )
@@ -54,7 +54,7 @@ func (h *hybrid) search(q Query) []triage.Candidate {
 	kept := pool[:0]
 	for _, lexical := range pool {
 		cosine, embedded := h.cosine(lexical.Number)
-		if !embedded || cosine >= q.MinScore || lexical.Score >= goodLexicalScore {
+		if !embedded || cosine >= q.MinScore || lexical.Cosine >= goodLexicalCosine {
 			kept = append(kept, h.fused(lexical, cosine, embedded))
 		}
 	}
@@ -71,12 +71,12 @@ func (h *hybrid) fuse(lexical triage.Candidate) triage.Candidate {
 }
 
 // fused measures the cosine from the background up to 1, which takes out the
-// model's own scale.
+// model's own scale. Where a vector is missing the words stand in for it.
 func (h *hybrid) fused(lexical triage.Candidate, cosine float64, embedded bool) triage.Candidate {
-	if !embedded {
-		return lexical
-	}
 	closeness := max((cosine-h.background)/(1-h.background), 0)
+	if !embedded {
+		cosine, closeness = lexical.Cosine, lexical.Cosine
+	}
 	score := (1-vectorShare)*lexical.Score + vectorShare*closeness
 	return triage.Candidate{Number: lexical.Number, Score: rounded(score), Cosine: cosine}
 }

@@ -4,6 +4,7 @@ package retrieve
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"dupcanon/triage"
 	"dupcanon/triage/internal/parallel"
@@ -23,7 +24,10 @@ type Index struct {
 	thin        []bool
 	vocabulary  *vocabulary
 	views       [viewCount]*sparse.Matrix
-	postings    func() [2]*sparse.Postings
+	postings    [searchedViews]*sparse.Postings
+	filedBy     map[string]int // how many items each author has
+	crowds      []atomic.Uint64
+	crowdLimit  func() float64
 	probes      *sync.Pool
 	vectors     *vectors
 }
@@ -31,9 +35,17 @@ type Index struct {
 // NewIndex indexes items of one type, which have their bodies and are in order
 // of number. It keeps the slice, so the caller must not change it.
 func NewIndex(items []triage.Item) *Index {
-	ix := &Index{items: items, rows: make(map[int]int, len(items)), thin: make([]bool, len(items)), vectors: &vectors{}}
+	ix := &Index{
+		items:   items,
+		rows:    make(map[int]int, len(items)),
+		thin:    make([]bool, len(items)),
+		filedBy: make(map[string]int),
+		crowds:  make([]atomic.Uint64, len(items)),
+		vectors: &vectors{},
+	}
 	for row := range items {
 		ix.rows[items[row].Number] = row
+		ix.filedBy[items[row].Author]++
 	}
 	if len(items) > 0 && items[0].Type.Policy().StripBoilerplate {
 		ix.boilerplate = text.LearnBoilerplate(items)
@@ -45,11 +57,8 @@ func NewIndex(items []triage.Item) *Index {
 		return title, body
 	})
 	ix.views = ix.buildViews(docs)
-	// Only a search needs these, and many callers only compare.
-	ix.postings = sync.OnceValue(func() (postings [2]*sparse.Postings) {
-		parallel.Each(len(postings), func(i int) { postings[i] = ix.views[searchedViews[i]].Invert() })
-		return postings
-	})
+	parallel.Each(searchedViews, func(v int) { ix.postings[v] = ix.views[v].Invert() })
+	ix.crowdLimit = sync.OnceValue(ix.usualCrowdLimit)
 	ix.probes = &sync.Pool{New: func() any { return ix.newProbe() }}
 	return ix
 }
@@ -62,9 +71,6 @@ func (ix *Index) Item(number int) *triage.Item {
 	}
 	return &ix.items[row]
 }
-
-// Len is the number of items.
-func (ix *Index) Len() int { return len(ix.items) }
 
 // Boilerplate returns what was learned of the items' templates. It is nil for a
 // type whose text is compared whole.
@@ -81,7 +87,7 @@ func (ix *Index) Clean(number int) (title, body string) {
 }
 
 func (ix *Index) clean(it *triage.Item) (title, body string) {
-	return text.Excerpt(it.Title, ix.boilerplate.Strip(it.Body))
+	return text.Excerpt(ix.boilerplate.StripTitle(it.Title), ix.boilerplate.Strip(it.Body))
 }
 
 // Thin reports whether an item says too little, once boilerplate is gone, for

@@ -11,15 +11,19 @@ type Likeness struct {
 	// These are cosines of TF-IDF vectors, from 0 to 1.
 	Text     float64 // title and body
 	Opening  float64 // the title and the first words of the body
-	Title    float64
 	Spelling float64 // runs of characters in the title
 	Phrases  float64 // words in a row
+	// ErrorLine is how rare the rarest error line is that both show, from 0 to 1.
+	ErrorLine float64
 	// Distance is the logarithm of one more than the days between the two.
 	Distance float64
+	// Crowd is how much the two resemble other items too, from 0 to 1.
+	Crowd float64
 	// Substance is the logarithm of how much the lesser of the two says.
 	Substance float64
-	// Score is what lexical retrieval ranks by.
-	Score float64
+	// OneAuthor is 0 unless one person filed both, and then the share of the
+	// other items that someone else filed.
+	OneAuthor float64
 }
 
 // Likeness compares an item with others by their words, however they were found.
@@ -68,28 +72,60 @@ func (ix *Index) probe(row int) *probe {
 func (p *probe) release() { p.ix.probes.Put(p) }
 
 func (p *probe) likeness(row int) Likeness {
-	whole := p.ix.views[wholeText]
-	l := Likeness{
-		Text:      p.views[wholeText].Cosine(row),
-		Opening:   p.views[opening].Cosine(row),
-		Title:     p.views[titleTerms].Cosine(row),
-		Spelling:  p.views[titleSpelling].Cosine(row),
-		Phrases:   p.views[phrases].Cosine(row),
-		Distance:  p.ix.distance(p.row, row),
-		Substance: math.Log1p(min(whole.Mass(p.row), whole.Mass(row))),
+	ix, whole := p.ix, p.ix.views[wholeText]
+	l := p.resemblance(row)
+	l.ErrorLine = p.views[errorLines].Rarest(row)
+	l.Substance = math.Log1p(min(whole.Mass(p.row), whole.Mass(row)))
+	if author := ix.items[row].Author; author != "" && author == ix.items[p.row].Author {
+		l.OneAuthor = 1 - float64(ix.filedBy[author]-2)/float64(max(len(ix.items)-2, 1))
 	}
-	l.Score = rounded((0.5*l.Text + 0.25*l.Opening + 0.15*l.Spelling + 0.1*l.Phrases) * (1 - 0.05*l.Distance))
 	return l
+}
+
+// resemblance is the part of the likeness that retrieval ranks by.
+func (p *probe) resemblance(row int) Likeness {
+	return Likeness{
+		Text:     p.views[wholeText].Cosine(row),
+		Opening:  p.views[opening].Cosine(row),
+		Spelling: p.views[titleSpelling].Cosine(row),
+		Phrases:  p.views[phrases].Cosine(row),
+		Distance: p.ix.distance(p.row, row),
+		Crowd:    (p.crowd(p.row) + p.crowd(row)) / 2,
+	}
+}
+
+// rankWeights are fitted by TestRefit, in the order of the signals.
+var rankWeights = [...]float64{8.48, 5.29, 4.03, 5.09, 4.76, 4.88}
+
+// signals each run from 0 to 1, and more is likelier a duplicate.
+func (l Likeness) signals() [len(rankWeights)]float64 {
+	return [...]float64{
+		math.Sqrt(l.Text), math.Sqrt(l.Opening), math.Sqrt(l.Spelling), math.Sqrt(l.Phrases),
+		1 - l.Distance/maxDistance, (maxCrowd - l.Crowd) / (maxCrowd - minCrowd),
+	}
+}
+
+// score is the weighted mean of the signals.
+func (l Likeness) score() float64 {
+	var sum, weights float64
+	for i, signal := range l.signals() {
+		sum += rankWeights[i] * signal
+		weights += rankWeights[i]
+	}
+	return rounded(sum / weights)
 }
 
 // rounded drops the last bits, in which processors differ.
 func rounded(score float64) float64 { return math.Round(score*1e9) / 1e9 }
 
+// maxDistance is ten years.
+const maxDistance = 8.2
+
 func (ix *Index) distance(a, b int) float64 {
-	const unknownDays, maxDays = 90, 3650
+	const unknownDays = 90
 	days := float64(unknownDays)
 	if filedA, filedB := ix.items[a].CreatedAt, ix.items[b].CreatedAt; !filedA.IsZero() && !filedB.IsZero() {
 		days = math.Abs(float64(filedA.Unix()-filedB.Unix())) / (24 * 60 * 60)
 	}
-	return math.Log1p(min(days, maxDays))
+	return min(math.Log1p(days), maxDistance)
 }

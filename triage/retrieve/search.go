@@ -16,12 +16,12 @@ const (
 	NearestVectors = 50
 )
 
-var (
+const (
 	// finalists is how many items are compared in every view.
 	finalists = 100
 	// postingsBudget bounds the work of finding them.
 	postingsBudget = 12000
-	// lexicalFloor is the least score of a lexical candidate.
+	// lexicalFloor is the least lexical cosine of a lexical candidate.
 	lexicalFloor = 0.02
 )
 
@@ -125,14 +125,14 @@ func (ix *Index) Compare(pairs []triage.Pair, r triage.Retrieval) []triage.Candi
 
 // search returns the k best lexical candidates of the probe's item.
 func (p *probe) search(k int, q Query) []triage.Candidate {
-	for _, postings := range p.ix.postings() {
+	for _, postings := range p.ix.postings {
 		p.scanner.Add(postings, p.row, postingsBudget)
 	}
 	n := max(finalists, min(k, len(p.ix.items)))
 	rows := p.scanner.Take(make([]int, 0, n), n, func(row int) bool { return p.ix.admits(q, p.row, row) })
 	candidates := make([]triage.Candidate, 0, len(rows))
 	for _, row := range rows {
-		if c := p.candidate(row); c.Score >= lexicalFloor {
+		if c := p.candidate(row); c.Cosine >= lexicalFloor {
 			candidates = append(candidates, c)
 		}
 	}
@@ -140,8 +140,8 @@ func (p *probe) search(k int, q Query) []triage.Candidate {
 }
 
 func (p *probe) candidate(row int) triage.Candidate {
-	l := p.likeness(row)
-	return triage.Candidate{Number: p.ix.items[row].Number, Score: l.Score, Cosine: l.Text}
+	l := p.resemblance(row)
+	return triage.Candidate{Number: p.ix.items[row].Number, Score: l.score(), Cosine: l.Text}
 }
 
 func (ix *Index) admits(q Query, row, candidate int) bool {

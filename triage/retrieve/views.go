@@ -14,16 +14,17 @@ type view int
 const (
 	wholeText view = iota
 	opening
-	titleTerms
 	titleSpelling
 	phrases
+	errorLines
 	viewCount
 )
 
-// searchedViews find the finalists that every view then ranks.
-var searchedViews = [2]view{wholeText, opening}
+// searchedViews is how many of the views, from the first, find the finalists that
+// all of them rank.
+const searchedViews = 2
 
-var (
+const (
 	titleWeight  = 3
 	openingWords = 60
 )
@@ -46,18 +47,19 @@ func (ix *Index) buildViews(docs []document) (views [viewCount]*sparse.Matrix) {
 		addTerms(bag, docs[row].title, titleWeight)
 		addTerms(bag, body[:min(len(body), openingWords)], 1)
 	})
-	views[titleTerms] = sparse.New(len(docs), len(v.terms), func(row int, bag *sparse.Bag) {
-		addTerms(bag, docs[row].title, 1)
-	})
 
 	buckets := bucketsFor(len(docs))
 	views[titleSpelling] = sparse.New(len(docs), buckets.count(), func(row int, bag *sparse.Bag) {
-		title, _ := text.Excerpt(ix.items[row].Title, "")
-		addSpelling(bag, title, buckets)
+		addSpelling(bag, docs[row].spelled, buckets)
 	}).Compact()
 	views[phrases] = sparse.New(len(docs), buckets.count(), func(row int, bag *sparse.Bag) {
 		v.addPhrases(bag, docs[row].title, titleWeight, buckets)
 		v.addPhrases(bag, docs[row].body, 1, buckets)
+	}).Compact()
+	views[errorLines] = sparse.New(len(docs), buckets.count(), func(row int, bag *sparse.Bag) {
+		for _, key := range docs[row].errors {
+			bag.Add(buckets.of(key), 1)
+		}
 	}).Compact()
 	return views
 }

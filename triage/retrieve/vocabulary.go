@@ -19,6 +19,8 @@ type vocabulary struct {
 // document is the numbered words of one item.
 type document struct {
 	title, body []uint32
+	spelled     string   // the title
+	errors      []uint64 // the keys of its error lines
 }
 
 // tokenize splits texts into numbered words. Each core takes one stretch of the
@@ -36,7 +38,7 @@ func tokenize(n int, textOf func(i int) (title, body string)) (*vocabulary, []do
 			inTitle := len(ids)
 			ids = words.appendWords(ids, body)
 			own := append([]uint32(nil), ids...)
-			docs[i] = document{title: own[:inTitle], body: own[inTitle:]}
+			docs[i] = document{title: own[:inTitle], body: own[inTitle:], spelled: title, errors: errorKeys(body)}
 		}
 		stretches[s] = words
 	})

@@ -53,6 +53,22 @@ func (b *Boilerplate) Strip(body string) string {
 	return strings.TrimSpace(kept.String())
 }
 
+var placeholderWords = wordSet("title description summary describe")
+
+// StripTitle returns title without the placeholder, such as "<short summary>",
+// that its author was meant to replace.
+func (b *Boilerplate) StripTitle(title string) string {
+	start := strings.LastIndexAny(title, "[<")
+	if b == nil || start < 0 || !strings.HasSuffix(title, "]") && !strings.HasSuffix(title, ">") {
+		return title
+	}
+	tag := strings.TrimSpace(title[:start])
+	if onlyTag := tag == "" || strings.HasSuffix(tag, ":") || strings.HasSuffix(tag, "]"); onlyTag && mentions(title[start:], placeholderWords) {
+		return tag
+	}
+	return title
+}
+
 // stockLines are what GitHub itself puts into bodies, so they need no learning.
 var stockLines = func() map[lineKey]bool {
 	keys := make(map[lineKey]bool)
@@ -92,7 +108,7 @@ func (b *Boilerplate) classify(body string) []bodyLine {
 			l.boilerplate = true
 			if _, isBox := checkbox(l.trimmed); !l.code && !isBox && isPrompt(l.trimmed) {
 				answerLines, answered = 0, false
-				if Length(l.trimmed) <= 2*maxAnswerWords && namesEnvironment(l.trimmed) {
+				if Length(l.trimmed) <= 2*maxAnswerWords && mentions(l.trimmed, environmentWords) {
 					answerLines = maxAnswerLines
 				}
 			}

@@ -105,13 +105,14 @@ func readReport(it *triage.Item) report {
 }
 
 // withoutCopies keeps one report of those with the same body, so that filing
-// something many times never makes it a template.
+// something many times never makes it a template. A form that holds nothing but
+// its prompts is no report, and stays.
 func withoutCopies(reports []report) []report {
 	seen := make(map[lineKey]bool, len(reports))
 	return slices.DeleteFunc(reports, func(r report) bool {
 		isCopy := seen[r.bodyKey]
 		seen[r.bodyKey] = true
-		return isCopy
+		return isCopy && (r.ownBytes > 0 || len(r.lines) < 2)
 	})
 }
 

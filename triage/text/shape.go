@@ -13,28 +13,50 @@ import (
 // frame of a stack trace.
 func IsFailure(line string) bool {
 	line = strings.TrimSpace(line)
-	return IsFrame(line) || !isPrompt(line) && namesFailure(line)
+	return isFrame(line) || positionEnd(line) > 0 || !isPrompt(line) && namesFailure(line)
 }
 
-// IsFrame reports whether a line points into source code. It spots
-// "file.ext:12", Python's `File "x", line 12`, "at f(x)" and a
-// debugger's "#3 0x...".
-func IsFrame(line string) bool {
-	line = strings.TrimSpace(line)
-	if strings.HasPrefix(line, `File "`) ||
-		strings.HasPrefix(line, "at ") && strings.HasSuffix(line, ")") ||
-		len(line) > 1 && line[0] == '#' && isDigit(line[1]) && strings.Contains(line, " 0x") {
-		return true
+// Message returns what a failure says, without the "file.ext:12:" before it. A
+// stack frame says nothing.
+func Message(failure string) string {
+	failure = strings.TrimSpace(failure)
+	if isFrame(failure) {
+		return ""
 	}
-	for rest := line; ; {
-		before, after, found := strings.Cut(rest, ":")
-		if !found {
-			return false
+	end := positionEnd(failure)
+	if end == 0 {
+		return failure
+	}
+	if message, ok := strings.CutPrefix(failure[end:], " "); ok && failure[end-1] == ':' {
+		return message
+	}
+	if namesFailure(failure) && strings.Count(failure, " ") >= 3 {
+		return failure
+	}
+	return ""
+}
+
+// isFrame spots Python's `File "x", line 12`, "at f(x)" and a debugger's "#3 0x...".
+func isFrame(line string) bool {
+	return strings.HasPrefix(line, `File "`) ||
+		strings.HasPrefix(line, "at ") && (strings.HasSuffix(line, ")") || positionEnd(line) > 0) ||
+		len(line) > 1 && line[0] == '#' && isDigit(line[1]) && strings.Contains(line, " 0x")
+}
+
+// positionEnd is where the first "file.ext:12" or "file.ext:12:5:" ends, or 0.
+func positionEnd(line string) int {
+	for i := 0; ; {
+		colon := strings.IndexByte(line[i:], ':')
+		if colon < 0 {
+			return 0
 		}
-		if after != "" && isDigit(after[0]) && hasExtension(before) && !strings.Contains(line, "http://") && !strings.Contains(line, "https://") {
-			return true
+		i += colon + 1
+		if strings.HasPrefix(line[i:], "//") {
+			return 0 // a URL, whose port would pass for a line number
 		}
-		rest = after
+		if i < len(line) && isDigit(line[i]) && hasExtension(line[:i-1]) {
+			return len(line) - len(strings.TrimLeft(line[i:], "0123456789:"))
+		}
 	}
 }
 
@@ -95,7 +117,10 @@ func isHeading(line string) bool {
 	return len(line) > 4 && strings.HasPrefix(line, "**") && strings.Index(line[2:], "**") == len(line)-4
 }
 
-// isPrompt spots what a form says: a heading, a label, a question or a box.
+var instructions = []string{"Please ", "If possible", "If applicable", "Describe ", "Tell us ", "Provide ", "Paste ", "Explain ", "Thanks for ", "Thank you for "}
+
+// isPrompt spots what a form says: a heading, a label, a question, a box or an
+// instruction.
 func isPrompt(line string) bool {
 	last, _ := utf8.DecodeLastRuneInString(line)
 	switch last {
@@ -106,7 +131,7 @@ func isPrompt(line string) bool {
 		return !strings.HasSuffix(line, "]:") && !strings.HasPrefix(line, "Traceback")
 	}
 	_, isBox := checkbox(line)
-	return isBox || isHeading(line) || strings.HasPrefix(line, "Please ") || strings.HasPrefix(line, "If ")
+	return isBox || isHeading(line) || slices.ContainsFunc(instructions, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 func checkbox(line string) (ticked, ok bool) {
@@ -140,9 +165,9 @@ func isFence(line string) bool {
 var environmentWords = wordSet(`version versions revision os operating platform environment browser browsers agent useragent
 	arch architecture cpu cpus gpu kernel distribution distro shell device node npm yarn python locale`)
 
-func namesEnvironment(s string) bool {
+func mentions(s string, words map[string]bool) bool {
 	for word := range Words(s) {
-		if environmentWords[strings.ToLower(word)] {
+		if words[strings.ToLower(word)] {
 			return true
 		}
 	}
@@ -164,7 +189,7 @@ func setting(line string) (name string, ok bool) {
 		isCommand := strings.Contains(value, " ") && value[0] != '"' && value[0] != '\'' && value[0] != '-'
 		return name, name != "" && !isCommand && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsUpper(r) && !unicode.IsDigit(r) })
 	}
-	return name, len(line) <= maxValue && (line[i+1] == ' ' || line[i+1] == '*') && namesEnvironment(name) && !namesFailure(line)
+	return name, len(line) <= maxValue && (line[i+1] == ' ' || line[i+1] == '*') && mentions(name, environmentWords) && !namesFailure(line)
 }
 
 // lineKey is equal for lines that differ only in case, spacing, punctuation or

@@ -102,7 +102,7 @@ func IsSpecific(word string) bool {
 }
 
 // Says reports whether s has at least n different words that say something
-// specific. Headings and labels, which may be a form's, do not count.
+// specific. Headings, which may be a form's, and links do not count.
 func Says(s string, n int) bool {
 	seen := make(map[string]bool)
 	halves := 0
@@ -110,7 +110,7 @@ func Says(s string, n int) bool {
 		if isHeading(strings.TrimSpace(line)) {
 			continue
 		}
-		for word := range Words(line) {
+		for word := range Words(withoutLinks(line)) {
 			if word = strings.ToLower(word); IsSpecific(word) && !seen[word] {
 				seen[word] = true
 				if halves += halfWords(word); halves >= 2*n {
@@ -120,4 +120,11 @@ func Says(s string, n int) bool {
 		}
 	}
 	return n <= 0
+}
+
+func withoutLinks(line string) string {
+	if !strings.Contains(line, "://") {
+		return line
+	}
+	return strings.Join(slices.DeleteFunc(strings.Fields(line), func(field string) bool { return strings.Contains(field, "://") }), " ")
 }

@@ -50,16 +50,18 @@ func (b *Bag) drain() []entry {
 	return row
 }
 
+// damped lets a repeated feature count for at most three, so that a long stack
+// trace does not drown a report.
 var damped = func() (table [math.MaxUint8 + 1]float64) {
-	for count := 1; count < len(table); count++ {
-		table[count] = 1 + math.Log(float64(count))
+	for count := range table {
+		table[count] = 3 * float64(count) / float64(count+2)
 	}
 	return table
 }()
 
-// Rarity is the weight of a feature that frequency of n documents have. It
+// rarity is the weight of a feature that frequency of n documents have. It
 // stays above zero, so that a few documents that all say the same still match.
-func Rarity(frequency, n int) float64 {
+func rarity(frequency, n int) float64 {
 	const unseen = 20 // documents that a small collection is assumed to grow by
 	return math.Log(float64(n+unseen) / float64(max(frequency, 1)))
 }
@@ -80,9 +82,9 @@ func New(n, dimensions int, fill func(row int, bag *Bag)) *Matrix {
 			m.frequency[e.id]++
 		}
 	}
-	rarity := make([]float64, n+1)
-	for frequency := range rarity {
-		rarity[frequency] = Rarity(frequency, n)
+	rarities := make([]float64, n+1)
+	for frequency := range rarities {
+		rarities[frequency] = rarity(frequency, n)
 	}
 	parallel.Workers(n, func() func(int) {
 		var weights []float64
@@ -90,7 +92,7 @@ func New(n, dimensions int, fill func(row int, bag *Bag)) *Matrix {
 			weights = weights[:0]
 			squares := 0.0
 			for _, e := range m.rows[i] {
-				w := damped[e.weight] * rarity[m.frequency[e.id]]
+				w := damped[e.weight] * rarities[m.frequency[e.id]]
 				weights = append(weights, w)
 				squares += float64(w * w) // the conversion forbids a fused multiply-add
 			}
@@ -165,4 +167,20 @@ func (p *Probe) Cosine(row int) float64 {
 		dot += uint32(weights[e.id]) * e.weight
 	}
 	return min(float64(dot)/(unit*unit), 1)
+}
+
+// Rarest is the rarity of the rarest feature that the loaded row shares with
+// another: 1 if only those two have it, and 0 if there is none.
+func (p *Probe) Rarest(row int) float64 {
+	n := len(p.matrix.rows)
+	least := n + 1
+	for _, e := range p.matrix.rows[row] {
+		if p.weights[e.id] > 0 {
+			least = min(least, p.matrix.Frequency(e.id))
+		}
+	}
+	if least > n {
+		return 0
+	}
+	return rarity(least, n) / rarity(2, n)
 }

@@ -80,6 +80,14 @@ func (s *Scanner) Add(p *Postings, row, budget int) {
 // Take appends to rows the n best rows that admit accepts, in no particular
 // order, and clears the scores. Ties go to the lowest row.
 func (s *Scanner) Take(rows []int, n int, admit func(row int) bool) []int {
+	s.keepBest(n, admit)
+	for _, key := range s.best {
+		rows = append(rows, int(^uint32(key)))
+	}
+	return rows
+}
+
+func (s *Scanner) keepBest(n int, admit func(row int) bool) {
 	best := s.best[:0] // a min-heap of score, then inverted row
 	var floor uint64
 	for _, row := range s.touched {
@@ -99,10 +107,6 @@ func (s *Scanner) Take(rows []int, n int, admit func(row int) bool) []int {
 		floor = best[0]
 	}
 	s.touched, s.best = s.touched[:0], best
-	for _, key := range best {
-		rows = append(rows, int(^uint32(key)))
-	}
-	return rows
 }
 
 func replaceLeast(heap []uint64, key uint64) {
@@ -117,4 +121,13 @@ func replaceLeast(heap []uint64, key uint64) {
 		heap[i], i = heap[child], child
 	}
 	heap[i] = key
+}
+
+// Nth returns the nth highest score, as a cosine, and clears the scores. It is 0
+// if fewer rows have one.
+func (s *Scanner) Nth(n int) float64 {
+	if s.keepBest(n, func(int) bool { return true }); len(s.best) < n {
+		return 0
+	}
+	return float64(s.best[0]>>32) / (unit * unit)
 }

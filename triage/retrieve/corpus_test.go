@@ -1,0 +1,86 @@
+package retrieve
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"dupcanon/triage"
+	"dupcanon/triage/internal/corpustest"
+)
+
+var corpora = os.DirFS("../../../shared/corpora")
+
+func TestCorpusRecall(t *testing.T) {
+	for _, want := range []struct {
+		corpus string
+		recall float64
+	}{{"golang", 0.73}, {"backlog", 0.80}, {"seamonkey", 0.86}, {"bips", 0.75}} {
+		t.Run(want.corpus, func(t *testing.T) {
+			c := corpustest.Load(t, corpora, want.corpus)
+			queries := c.Queries()
+			found := NewIndex(c.Items).Search(queries, Query{K: 20, Admit: corpustest.Earlier})
+			later, _ := slices.BinarySearch(queries, c.Training())
+			t.Logf("%d queries: recall@1 %.3f, @8 %.3f, @20 %.3f; @8 on the %d of the later part %.3f", len(queries),
+				c.Recall(queries, found, 1), c.Recall(queries, found, 8), c.Recall(queries, found, 20),
+				len(queries)-later, c.Recall(queries[later:], found[later:], 8))
+			if got := c.Recall(queries, found, 8); got < want.recall {
+				t.Errorf("recall@8 is %.3f, want at least %.2f", got, want.recall)
+			}
+		})
+	}
+}
+
+func TestRefit(t *testing.T) {
+	corpustest.Refitting(t)
+	c := corpustest.Load(t, corpora, "golang")
+	ix := NewIndex(c.Items)
+	var choices []corpustest.Choice
+	for _, number := range c.Queries() {
+		if number >= c.Training() {
+			break
+		}
+		var others []int
+		for _, found := range ix.Search([]int{number}, Query{K: finalists, Admit: corpustest.Earlier})[0] {
+			others = append(others, found.Number)
+		}
+		var choice corpustest.Choice
+		for i, l := range ix.Likeness(number, others) {
+			signals := l.signals()
+			choice = append(choice, corpustest.Option{Signals: signals[:], Right: c.Duplicates(number, others[i])})
+		}
+		if slices.ContainsFunc(choice, func(o corpustest.Option) bool { return o.Right }) {
+			choices = append(choices, choice)
+		}
+	}
+	corpustest.CheckWeights(t, rankWeights[:], choices)
+}
+
+func BenchmarkNewIndex(b *testing.B) {
+	c := corpustest.Load(b, corpora, "golang")
+	before := liveMegabytes()
+	var ix *Index
+	for b.Loop() {
+		ix = NewIndex(c.Items)
+	}
+	b.ReportMetric(liveMegabytes()-before, "MB-held")
+	runtime.KeepAlive(ix)
+}
+
+func BenchmarkSearchAll(b *testing.B) {
+	c := corpustest.Load(b, corpora, "golang")
+	for b.Loop() {
+		b.StopTimer()
+		ix := NewIndex(c.Items)
+		b.StartTimer()
+		ix.Search(c.Numbers(), Query{Retrieval: triage.Lexical, K: 8})
+	}
+}
+
+func liveMegabytes() float64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc) / 1e6
+}

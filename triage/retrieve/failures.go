@@ -1,0 +1,81 @@
+package retrieve
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"dupcanon/triage/text"
+)
+
+// minLineWords keeps a bare "FAIL" from counting as a shared error.
+const minLineWords = 3
+
+// failure is an error line or a stack frame.
+type failure struct {
+	line  string
+	frame bool
+	// key is equal for two printings of one error, whatever the time, the memory
+	// addresses and the folders.
+	key uint64
+}
+
+func readFailure(line string) (f failure, ok bool) {
+	if !text.IsFailure(line) {
+		return failure{}, false
+	}
+	f.line = strings.TrimSpace(line)
+	message := text.Message(f.line)
+	f.frame = message == ""
+	if f.frame {
+		message = f.line[strings.LastIndexAny(f.line, `/\`)+1:]
+	}
+	const offset, prime = 14695981039346656037, 1099511628211 // FNV-1a
+	f.key = offset
+	words := 0
+	for word := range text.Words(strings.TrimLeftFunc(message, func(r rune) bool { return !unicode.IsLetter(r) })) {
+		for i := range len(word) {
+			f.key = (f.key ^ uint64(word[i])) * prime
+		}
+		words++
+	}
+	return f, words >= minLineWords
+}
+
+func errorKeys(body string) []uint64 {
+	var keys []uint64
+	for line := range strings.Lines(body) {
+		if f, ok := readFailure(line); ok && !f.frame {
+			keys = append(keys, f.key)
+		}
+	}
+	return keys
+}
+
+func sharedFailures(a, b string) []string {
+	inB := make(map[uint64]string)
+	for line := range strings.Lines(b) {
+		if f, ok := readFailure(line); ok && inB[f.key] == "" {
+			inB[f.key] = f.line
+		}
+	}
+	if len(inB) == 0 {
+		return nil
+	}
+	var errors, frames []string
+	for line := range strings.Lines(a) {
+		f, ok := readFailure(line)
+		other, shared := inB[f.key]
+		if !ok || !shared {
+			continue
+		}
+		delete(inB, f.key)
+		if forms := slices.Compact([]string{f.line, other}); f.frame {
+			frames = append(frames, forms...)
+		} else {
+			errors = append(errors, forms...)
+		}
+	}
+	lines := slices.Concat(errors, frames)
+	return lines[:min(len(lines), maxEvidenceLines)]
+}
