@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -82,8 +83,12 @@ func New(opts Options) (*Client, error) {
 	if token == "" {
 		token, _ = auth.TokenForHost(host)
 	}
-	if token == "" {
+	if token = strings.TrimSpace(token); token == "" {
 		return nil, fmt.Errorf("%w: there is no token for %s; %s", ErrNotAuthenticated, host, loginAdvice(host))
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, fmt.Errorf("%w: the token for %s holds a space or another character that no token has; %s",
+			ErrNotAuthenticated, host, loginAdvice(host))
 	}
 
 	c := &Client{

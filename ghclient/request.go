@@ -2,9 +2,9 @@ package ghclient
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +21,8 @@ const (
 	// A full page of the longest bodies is a tenth of this.
 	maxResponseBytes = 128 << 20
 	maxMessageRunes  = 300
+	// A shorter token is a placeholder, and hiding it would garble ordinary words.
+	minSecretLength = 8
 )
 
 // request is one call to GitHub, however often it has to be sent.
@@ -46,34 +48,23 @@ func (r request) quota() quota {
 func (c *Client) do(ctx context.Context, req request) (*response, error) {
 	retries, limitWaits := 0, 0
 	for {
-		if err := c.awaitTurn(ctx, req); err != nil {
-			return nil, err
-		}
-		resp, err := c.exchange(ctx, req)
-		c.requesting.release()
-
-		var setback *setback
-		if err != nil {
-			setback = networkSetback(err)
-		} else if setback, err = c.examine(req, resp); setback == nil {
+		resp, setback, err := c.attempt(ctx, req, time.Minute<<limitWaits)
+		if setback == nil {
 			return resp, err
 		}
-
 		cause := c.quote(setback.cause)
 		switch {
 		case req.write && !setback.refused:
-			return nil, errors.Join(fmt.Errorf("%w (%s); look at the item before trying again", ErrUncertain, cause), ctx.Err())
+			if ctx.Err() != nil {
+				return nil, fmt.Errorf("%w (%w)", ErrUncertain, ctx.Err())
+			}
+			return nil, fmt.Errorf("%w (%s)", ErrUncertain, cause)
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case setback.limit != "":
-			wait := setback.wait
-			if wait <= 0 {
-				wait = time.Minute << limitWaits
-			}
-			if limitWaits++; limitWaits > maxLimitWaits || wait > maxLimitWait {
+			if limitWaits++; limitWaits > maxLimitWaits || setback.wait > maxLimitWait {
 				return nil, fmt.Errorf("%w (%s); run the command again later", ErrRateLimited, cause)
 			}
-			c.pauseFor(wait, string(setback.limit), setback.limit.quotas(req)...)
 		case req.write || setback.lasting || retries == maxRetries || setback.wait > maxLimitWait:
 			return nil, fmt.Errorf("%w at %s (%s); check the connection and run the command again", ErrUnavailable, c.host, cause)
 		case setback.heavy && req.divisible:
@@ -90,18 +81,45 @@ func (c *Client) do(ctx context.Context, req request) (*response, error) {
 	}
 }
 
+// attempt sends a request once, when its turn has come. A rate limit pauses the
+// client before the turn is passed on, for limitWait unless GitHub names a time.
+func (c *Client) attempt(ctx context.Context, req request, limitWait time.Duration) (*response, *setback, error) {
+	if err := c.awaitTurn(ctx, req); err != nil {
+		return nil, nil, err
+	}
+	defer c.requesting.release()
+	resp, err := c.exchange(ctx, req)
+	if err != nil {
+		return nil, networkSetback(err), nil
+	}
+	s, err := c.examine(req, resp)
+	if s != nil && s.limit != "" {
+		c.pauseFor(min(cmp.Or(s.wait, limitWait), maxLimitWait), string(s.limit), s.limit.quotas(req)...)
+	}
+	return resp, s, err
+}
+
 // awaitTurn returns once req may be sent, holding c.requesting.
 func (c *Client) awaitTurn(ctx context.Context, req request) error {
-	var err error
-	if req.write {
-		err = c.awaitWrite(ctx)
-	} else {
-		_, err = c.sitOutPause(ctx, req.quota())
+	for again := false; ; again = true {
+		var err error
+		if req.write {
+			err = c.awaitWrite(ctx)
+		} else {
+			_, err = c.sitOutPause(ctx, req.quota())
+		}
+		if err != nil {
+			return err
+		}
+		if err := c.requesting.take(ctx); err != nil {
+			return err
+		}
+		// The request that had the turn may have met a limit meanwhile.
+		if _, left := c.pauseOf(req.quota()); left <= 0 || again {
+			return nil
+		}
+		c.requesting.release()
 	}
-	if err != nil {
-		return err
-	}
-	return c.requesting.take(ctx)
 }
 
 func (c *Client) backoff(retries int) time.Duration {
@@ -144,13 +162,10 @@ func (c *Client) exchange(ctx context.Context, req request) (*response, error) {
 
 // quote makes a server's or a proxy's words fit for an error.
 func (c *Client) quote(message string) string {
-	words := strings.Fields(message)
-	for i, word := range words {
-		if strings.Contains(word, c.token) && len(c.token) >= len("ghp_....") {
-			words[i] = "[token]"
-		}
+	if len(c.token) >= minSecretLength {
+		message = strings.ReplaceAll(message, c.token, "[token]")
 	}
-	return fmt.Sprintf("%.*s", maxMessageRunes, strings.Join(words, " "))
+	return fmt.Sprintf("%.*s", maxMessageRunes, strings.Join(strings.Fields(message), " "))
 }
 
 // operation is a GraphQL document with its variables.

@@ -172,8 +172,9 @@ func (c *Client) examineStatus(req request, resp *response) (*setback, error) {
 
 func (c *Client) examineError(req request, resp *response, e graphQLError) (*setback, error) {
 	says := func(phrase string) bool { return strings.Contains(strings.ToLower(e.Message), phrase) }
+	misfit := !resp.hasData() && (e.Extensions.Code != "" || says("doesn't exist on type") || says("doesn't accept argument"))
 	// An error below a mutation's own field arose after the change was made.
-	if req.write && len(e.Path) > 1 && e.Extensions.Code == "" {
+	if req.write && len(e.Path) > 1 && resp.hasData() {
 		return &setback{cause: e.Message}, nil
 	}
 	switch {
@@ -183,9 +184,9 @@ func (c *Client) examineError(req request, resp *response, e graphQLError) (*set
 		return &setback{cause: e.Message, heavy: true}, nil
 	case e.Type == "INVALID_CURSOR_ARGUMENTS":
 		return nil, ErrBadCursor
-	case e.Type == "" && says("duplicate") && !resp.hasData():
+	case misfit && says("duplicate"):
 		return nil, errNoDuplicateFields
-	case e.Extensions.Code != "" && !resp.hasData():
+	case misfit && e.Type == "":
 		return nil, fmt.Errorf("%s does not understand the query (%s); it may be too old a version of GitHub", c.host, c.quote(e.Message))
 	case !req.write && (e.Type == typeNotFound || e.Type == typeForbidden) && resp.hasData():
 		return nil, nil // the caller finds the hole in the data

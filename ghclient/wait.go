@@ -34,7 +34,7 @@ func recheck(ctx context.Context) error {
 
 // wait announces a wait and sits it out.
 func (c *Client) wait(ctx context.Context, d time.Duration, why string) error {
-	c.log.InfoContext(ctx, "waiting for GitHub", "why", why, "duration_ms", d.Milliseconds())
+	c.log.DebugContext(ctx, "waiting for GitHub", "why", why, "duration_ms", d.Milliseconds())
 	if notice, _ := ctx.Value(noticeKey{}).(func(time.Time, string)); notice != nil {
 		notice(c.now().Add(d), why)
 	}
@@ -77,13 +77,17 @@ func (c *Client) pauseFor(d time.Duration, why string, quotas ...quota) {
 	}
 }
 
+func (c *Client) pauseOf(q quota) (p pause, left time.Duration) {
+	now := c.now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pauses[q], c.pauses[q].until.Sub(now)
+}
+
 // sitOutPause waits until requests under q may be sent, and reports whether it
 // had to.
 func (c *Client) sitOutPause(ctx context.Context, q quota) (waited bool, err error) {
-	c.mu.Lock()
-	p := c.pauses[q]
-	c.mu.Unlock()
-	left := p.until.Sub(c.now())
+	p, left := c.pauseOf(q)
 	if left <= 0 {
 		return false, nil
 	}
