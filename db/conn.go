@@ -72,10 +72,18 @@ func collect[T any](ctx context.Context, c conn, query string, args []any, field
 		row T
 		all []T
 	)
-	if err := c.each(ctx, query, args, fields(&row), func() { all = append(all, row) }); err != nil {
+	if err := c.each(ctx, query, args, fields(&row), func() { all = appendDoubling(all, row) }); err != nil {
 		return nil, err
 	}
 	return all, nil
+}
+
+// appendDoubling copies a long list of large rows less often than append does.
+func appendDoubling[T any](list []T, row T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, row)
 }
 
 func (c conn) numbers(ctx context.Context, query string, args ...any) ([]int, error) {

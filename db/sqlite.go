@@ -19,12 +19,8 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
-const (
-	// sqlitePatience is how long a writer waits for another process.
-	sqlitePatience = time.Minute
-	// SQLite's own wait cannot be cancelled, so it is spent in this many parts.
-	sqliteAttempts = 30
-)
+// sqlitePatience is how long a writer waits for another process.
+const sqlitePatience = time.Minute
 
 type sqlite struct {
 	pool *sql.DB
@@ -41,9 +37,10 @@ func connectSQLite(path string, patience time.Duration) (*Store, error) {
 	options := url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", (patience / sqliteAttempts).Milliseconds()),
+			fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()),
 			"foreign_keys(1)",
-			"synchronous(FULL)", // the intent to close an item must survive a power cut
+			"synchronous(FULL)",  // the intent to close an item must survive a power cut
+			"cache_size(-12000)", // KiB a connection: room for the items that foreign keys look up
 			"journal_size_limit(67108864)",
 		},
 	}
@@ -53,7 +50,7 @@ func connectSQLite(path string, patience time.Duration) (*Store, error) {
 		return nil, fmt.Errorf("cannot open the database %s: %w", path, err)
 	}
 	pool.SetMaxOpenConns(8)
-	pool.SetMaxIdleConns(8)
+	pool.SetMaxIdleConns(3)
 	return &Store{pool: pool, location: path, dialect: &sqlite{pool: pool, path: path, turn: make(chan struct{}, 1)}}, nil
 }
 
@@ -122,16 +119,12 @@ func (d *sqlite) begin(ctx context.Context, _ int64) (*sql.Tx, func(), error) {
 		return nil, nil, ctx.Err()
 	}
 	done := func() { <-d.turn }
-	for attempt := 1; ; attempt++ {
-		tx, err := d.pool.BeginTx(ctx, nil)
-		if err == nil {
-			return tx, done, nil
-		}
-		if attempt == sqliteAttempts || d.diagnose(err) != faultBusy {
-			done()
-			return nil, nil, err
-		}
+	tx, err := d.pool.BeginTx(ctx, nil)
+	if err != nil {
+		done()
+		return nil, nil, err
 	}
+	return tx, done, nil
 }
 
 // insert reuses one prepared statement: there is no round trip to save.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -100,7 +101,7 @@ func scanners(dest []any) []any {
 		case *time.Time:
 			d = (*timeColumn)(p)
 		case *[]string:
-			d = jsonColumn[[]string]{p}
+			d = listColumn{p, make(map[string][]string)}
 		case *map[string]int:
 			d = jsonColumn[map[string]int]{p}
 		}
@@ -149,6 +150,25 @@ func (t *timeColumn) Scan(value any) error {
 		return unexpected(value, "a time")
 	}
 	return nil
+}
+
+// listColumn decodes each distinct list once: many items have the same labels.
+type listColumn struct {
+	to   *[]string
+	seen map[string][]string
+}
+
+func (l listColumn) Scan(value any) error {
+	text, cacheable := value.(string)
+	if list, ok := l.seen[text]; ok {
+		*l.to = slices.Clone(list)
+		return nil
+	}
+	err := jsonColumn[[]string]{l.to}.Scan(value)
+	if cacheable {
+		l.seen[text] = *l.to
+	}
+	return err
 }
 
 type jsonColumn[T any] struct{ to *T }

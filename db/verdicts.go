@@ -99,7 +99,7 @@ func (t Verdicts) read(ctx context.Context, judges map[int]triage.Judge, query s
 	err := t.reader().each(ctx, query, nil, []any{&id, &v.Number, &v.Target, &v.ItemHash, &v.TargetHash,
 		(*string)(&v.Relation), &v.Confidence, &v.Reason, &v.Thin, &v.KindMismatch, &v.Lead}, func() {
 		v.Judge = judges[id]
-		all = append(all, v)
+		all = appendDoubling(all, v)
 	})
 	if err != nil {
 		return nil, err
