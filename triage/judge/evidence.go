@@ -182,3 +182,12 @@ func SetLeads(verdicts []triage.Verdict, candidates []triage.Candidate) {
 		}
 	}
 }
+
+// InForce lists the judges whose verdicts count in a scope. A later one's take
+// over from an earlier one's.
+func InForce(setup triage.Setup) []triage.Judge {
+	if setup.Model == (triage.Judge{}) {
+		return []triage.Judge{LocalJudge()}
+	}
+	return []triage.Judge{LocalJudge(), setup.Model}
+}

@@ -1,0 +1,108 @@
+// Package analyze finds the duplicates among stored items: it embeds them,
+// retrieves candidates, has them judged, and settles edges and clusters.
+package analyze
+
+import (
+	"context"
+	"sync"
+
+	"dupcanon/db"
+	"dupcanon/pipeline"
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+	"dupcanon/triage/plan"
+	"dupcanon/triage/retrieve"
+)
+
+// Analysis runs the stages of one scope, one after another. It works on the
+// items as they were when it began, and reads their texts only if some stage
+// has work to do, so a rerun with nothing changed costs next to nothing.
+type Analysis struct {
+	env   *pipeline.Env
+	repo  *db.Repo
+	scope triage.Scope
+	opts  Options
+
+	// heads holds the items without their bodies.
+	heads triage.Facts
+	// Each of these is loaded on first use, and dropped when a stage outdates it.
+	texts   *retrieve.Index
+	vectors *retrieve.Index
+	board   *plan.Board
+
+	mu    sync.Mutex
+	setup triage.Setup
+}
+
+// New begins an analysis.
+func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Options) (*Analysis, error) {
+	repo, err := env.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults()}
+	if a.heads.Items, err = repo.Items.Heads(ctx, scope.Type); err != nil {
+		return nil, err
+	}
+	if a.setup, err = repo.Setups.Get(ctx, scope); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// Empty reports whether the scope has no items.
+func (a *Analysis) Empty() bool { return len(a.heads.Items) == 0 }
+
+// Board returns the clusters, queue and plan as the stages have left them.
+func (a *Analysis) Board(ctx context.Context) (*plan.Board, error) {
+	if a.board != nil {
+		return a.board, nil
+	}
+	var err error
+	a.board, err = review.Load(ctx, a.env, review.Options{Scope: a.scope, MinClose: a.opts.MinClose})
+	return a.board, err
+}
+
+func (a *Analysis) loadTexts(ctx context.Context) error {
+	if a.texts != nil {
+		return nil
+	}
+	items, err := a.repo.Items.List(ctx, a.scope.Type)
+	if err != nil {
+		return err
+	}
+	a.texts = retrieve.NewIndex(items)
+	return nil
+}
+
+// withTexts makes a stage's Pending load the texts that its Do will need.
+func (a *Analysis) withTexts(pending func(context.Context) ([]int, error)) func(context.Context) ([]int, error) {
+	return func(ctx context.Context) ([]int, error) {
+		numbers, err := pending(ctx)
+		if err != nil || len(numbers) == 0 {
+			return nil, err
+		}
+		return numbers, a.loadTexts(ctx)
+	}
+}
+
+// remember changes the scope's stored setup. Workers may call it.
+func (a *Analysis) remember(ctx context.Context, change func(*triage.Setup)) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	changed := a.setup
+	if change(&changed); changed == a.setup {
+		return nil
+	}
+	// Another process may have changed other fields since this one began.
+	stored, err := a.repo.Setups.Get(ctx, a.scope)
+	if err != nil {
+		return err
+	}
+	change(&stored)
+	if err := a.repo.Setups.Put(ctx, a.scope, stored); err != nil {
+		return err
+	}
+	a.setup, a.board = changed, nil
+	return nil
+}

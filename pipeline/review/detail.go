@@ -1,0 +1,62 @@
+package review
+
+import (
+	"context"
+
+	"dupcanon/triage"
+	"dupcanon/triage/judge"
+	"dupcanon/triage/retrieve"
+)
+
+// Items returns the numbered items with their bodies, in order of number.
+func (s *Session) Items(ctx context.Context, numbers ...int) ([]triage.Item, error) {
+	return s.repo.Items.Get(ctx, s.opts.Scope.Type, numbers...)
+}
+
+// Index reads every text of the scope, to learn what is boilerplate and which
+// words are rare. It takes about a second for 17,000 items: keep it.
+func (s *Session) Index(ctx context.Context) (*retrieve.Index, error) {
+	items, err := s.repo.Items.List(ctx, s.opts.Scope.Type)
+	if err != nil {
+		return nil, err
+	}
+	return retrieve.NewIndex(items), nil
+}
+
+// Candidates is an item's candidate set with what the judges made of it.
+type Candidates struct {
+	// Set has no Number if retrieval has not come to the item.
+	Set triage.CandidateSet
+	// Stale says that the item was edited after the set was made.
+	Stale bool
+	// Verdicts holds, by candidate, the verdict on the current texts: the
+	// model's, or else the local judge's. Unlike the board, it has the unrelated
+	// ones too.
+	Verdicts map[int]triage.Verdict
+}
+
+// Candidates returns what retrieval found for an item.
+func (s *Session) Candidates(ctx context.Context, number int) (Candidates, error) {
+	facts := s.Board().Facts
+	sets, err := s.repo.Candidates.Get(ctx, s.opts.Scope, number)
+	if err != nil || len(sets) == 0 || facts.Item(number) == nil {
+		return Candidates{}, err
+	}
+	found := Candidates{
+		Set:      sets[0],
+		Stale:    sets[0].TextHash != facts.Item(number).ContentHash,
+		Verdicts: make(map[int]triage.Verdict),
+	}
+	for _, by := range judge.InForce(facts.Setup) {
+		verdicts, err := s.repo.Verdicts.Of(ctx, s.opts.Scope, by, number)
+		if err != nil {
+			return Candidates{}, err
+		}
+		for _, v := range verdicts {
+			if facts.Current(v.Pair, v.ItemHash, v.TargetHash) {
+				found.Verdicts[v.Target] = v
+			}
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,126 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Stage is work that can be killed and rerun: which items are pending, and an
+// idempotent way to do some of them. It keeps no state of its own; what is
+// pending is what the database lacks.
+type Stage struct {
+	// Pending lists the items to do, the most useful first.
+	Pending func(ctx context.Context) ([]int, error)
+	// Do does one batch and commits it. The failure of single items belongs in
+	// the Result; an error stops the stage. The Result counts in either case.
+	Do func(ctx context.Context, numbers []int) (Result, error)
+	// BatchSize and Workers default to 1.
+	BatchSize int
+	Workers   int
+}
+
+// Result is what doing a batch came to.
+type Result struct {
+	Counts   Counts
+	Usage    Usage
+	Failures []Failure
+}
+
+// Count adds n to a counter.
+func (r *Result) Count(c Counter, n int) {
+	if r.Counts == nil {
+		r.Counts = Counts{}
+	}
+	r.Counts[c] += n
+}
+
+// Skip counts n items that were left out for one cause.
+func (r *Result) Skip(cause string, n int) {
+	if n > 0 {
+		r.Count(Skipped, n)
+		r.Count(Skipped.Because(cause), n)
+	}
+}
+
+// Failure is one item that a stage could not do. The next run tries it again.
+type Failure struct {
+	Number int
+	Class  string // the cause, in snake case
+	Err    error
+	// Reply is what the service answered, if anything. It goes into the artifact.
+	Reply string
+}
+
+// Run does a stage's pending items as part of the task. A task may run several.
+func (t *Task) Run(ctx context.Context, stage Stage) error {
+	pending, err := stage.Pending(ctx)
+	if err != nil {
+		return err
+	}
+	t.Expect(len(pending))
+
+	// Calls in flight are paid for, so running out of budget lets them finish;
+	// any other error cancels them.
+	var capped atomic.Bool
+	group, batchCtx := errgroup.WithContext(t.Watch(ctx))
+	group.SetLimit(max(stage.Workers, 1))
+	for batch := range slices.Chunk(pending, max(stage.BatchSize, 1)) {
+		if capped.Load() || batchCtx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			if batchCtx.Err() != nil {
+				return context.Cause(batchCtx)
+			}
+			result, err := stage.Do(batchCtx, batch)
+			if err != nil {
+				batch = nil
+			}
+			if errors.Is(err, ErrCapped) {
+				capped.Store(true)
+				err = nil
+			}
+			return errors.Join(err, t.Advance(ctx, batch, result))
+		})
+	}
+	switch err := group.Wait(); {
+	case err != nil:
+		return err
+	case capped.Load():
+		return ErrCapped
+	default:
+		return ctx.Err()
+	}
+}
+
+// ErrCapped stops a stage whose Budget is spent. What it had done is kept.
+var ErrCapped = errors.New("the cap on model calls was reached")
+
+// Budget caps the model calls of all the stages that share it. A nil Budget
+// caps nothing.
+type Budget struct {
+	mu   sync.Mutex
+	left int
+}
+
+// NewBudget allows that many calls.
+func NewBudget(calls int) *Budget { return &Budget{left: calls} }
+
+// Spend takes one call, or returns ErrCapped.
+func (b *Budget) Spend() error {
+	if b == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.left <= 0 {
+		return ErrCapped
+	}
+	b.left--
+	return nil
+}
