@@ -1,6 +1,7 @@
 package retrieve
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -42,7 +43,7 @@ func TestRefit(t *testing.T) {
 			break
 		}
 		var others []int
-		for _, found := range ix.Search([]int{number}, Query{K: finalists, Admit: corpustest.Earlier})[0] {
+		for _, found := range ix.Search([]int{number}, Query{K: contenders, Admit: corpustest.Earlier})[0] {
 			others = append(others, found.Number)
 		}
 		var choice corpustest.Choice
@@ -76,6 +77,26 @@ func BenchmarkSearchAll(b *testing.B) {
 		b.StartTimer()
 		ix.Search(c.Numbers(), Query{Retrieval: triage.Lexical, K: 8})
 	}
+}
+
+// BenchmarkTenfold indexes and searches ten times the corpus, made by pairing each
+// title with ten bodies.
+func BenchmarkTenfold(b *testing.B) {
+	source := corpustest.Load(b, corpora, "golang").Items
+	items, numbers := make([]triage.Item, 10*len(source)), make([]int, 10*len(source))
+	for i := range items {
+		items[i], numbers[i] = source[i%len(source)], i+1
+		items[i].Number = i + 1
+		items[i].Body = fmt.Sprintf("%s\n\nSeen in run r%d.", source[(i+i/len(source)*997)%len(source)].Body, i)
+	}
+	before := liveMegabytes()
+	var ix *Index
+	for b.Loop() {
+		ix = NewIndex(items)
+		ix.Search(numbers, Query{K: 8})
+	}
+	b.ReportMetric(liveMegabytes()-before, "MB-held")
+	runtime.KeepAlive(ix)
 }
 
 func liveMegabytes() float64 {

@@ -26,27 +26,35 @@ func readFailure(line string) (f failure, ok bool) {
 	}
 	f.line = strings.TrimSpace(line)
 	message := text.Message(f.line)
-	f.frame = message == ""
-	if f.frame {
+	if f.frame = message == ""; f.frame {
 		message = f.line[strings.LastIndexAny(f.line, `/\`)+1:]
 	}
+	f.key, ok = messageKey(message)
+	return f, ok
+}
+
+func messageKey(message string) (key uint64, ok bool) {
 	const offset, prime = 14695981039346656037, 1099511628211 // FNV-1a
-	f.key = offset
+	key = offset
 	words := 0
 	for word := range text.Words(strings.TrimLeftFunc(message, func(r rune) bool { return !unicode.IsLetter(r) })) {
 		for i := range len(word) {
-			f.key = (f.key ^ uint64(word[i])) * prime
+			key = (key ^ uint64(word[i])) * prime
 		}
 		words++
 	}
-	return f, words >= minLineWords
+	return key, words >= minLineWords
 }
 
+// errorKeys leaves out frames, which unrelated crashes share.
 func errorKeys(body string) []uint64 {
 	var keys []uint64
 	for line := range strings.Lines(body) {
-		if f, ok := readFailure(line); ok && !f.frame {
-			keys = append(keys, f.key)
+		if !text.IsFailure(line) {
+			continue
+		}
+		if key, ok := messageKey(text.Message(line)); ok {
+			keys = append(keys, key)
 		}
 	}
 	return keys

@@ -25,6 +25,7 @@ type Index struct {
 	vocabulary  *vocabulary
 	views       [viewCount]*sparse.Matrix
 	postings    [searchedViews]*sparse.Postings
+	filedAt     []int64        // Unix time, or 0; kept apart from the items to stay in the cache
 	filedBy     map[string]int // how many items each author has
 	crowds      []atomic.Uint64
 	crowdLimit  func() float64
@@ -39,6 +40,7 @@ func NewIndex(items []triage.Item) *Index {
 		items:   items,
 		rows:    make(map[int]int, len(items)),
 		thin:    make([]bool, len(items)),
+		filedAt: make([]int64, len(items)),
 		filedBy: make(map[string]int),
 		crowds:  make([]atomic.Uint64, len(items)),
 		vectors: &vectors{},
@@ -46,6 +48,9 @@ func NewIndex(items []triage.Item) *Index {
 	for row := range items {
 		ix.rows[items[row].Number] = row
 		ix.filedBy[items[row].Author]++
+		if at := items[row].CreatedAt; !at.IsZero() {
+			ix.filedAt[row] = at.Unix()
+		}
 	}
 	if len(items) > 0 && items[0].Type.Policy().StripBoilerplate {
 		ix.boilerplate = text.LearnBoilerplate(items)

@@ -94,6 +94,16 @@ func (p *probe) resemblance(row int) Likeness {
 	}
 }
 
+// estimate is the score that row would have if its views all agreed with cosine.
+// It reads no vector, which is what takes the time.
+func (p *probe) estimate(row int, cosine float64) float64 {
+	return Likeness{
+		Text: cosine, Opening: cosine, Spelling: cosine, Phrases: cosine,
+		Distance: p.ix.distance(p.row, row),
+		Crowd:    (p.crowd(p.row) + p.crowd(row)) / 2,
+	}.score()
+}
+
 // rankWeights are fitted by TestRefit, in the order of the signals.
 var rankWeights = [...]float64{8.48, 5.29, 4.03, 5.09, 4.76, 4.88}
 
@@ -124,8 +134,8 @@ const maxDistance = 8.2
 func (ix *Index) distance(a, b int) float64 {
 	const unknownDays = 90
 	days := float64(unknownDays)
-	if filedA, filedB := ix.items[a].CreatedAt, ix.items[b].CreatedAt; !filedA.IsZero() && !filedB.IsZero() {
-		days = math.Abs(float64(filedA.Unix()-filedB.Unix())) / (24 * 60 * 60)
+	if filedA, filedB := ix.filedAt[a], ix.filedAt[b]; filedA != 0 && filedB != 0 {
+		days = math.Abs(float64(filedA-filedB)) / (24 * 60 * 60)
 	}
 	return min(math.Log1p(days), maxDistance)
 }

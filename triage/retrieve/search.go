@@ -6,6 +6,7 @@ import (
 
 	"dupcanon/triage"
 	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/retrieve/internal/sparse"
 )
 
 const (
@@ -17,10 +18,11 @@ const (
 )
 
 const (
-	// finalists is how many items are compared in every view.
-	finalists = 100
-	// postingsBudget bounds the work of finding them.
-	postingsBudget = 12000
+	// A lexical search reads a bounded number of postings in each searched view,
+	// takes the best contenders, and compares the likeliest finalists in every view.
+	minPostings, maxPostings = 8000, 32000
+	contenders               = 120
+	finalists                = ShortlistSize
 	// lexicalFloor is the least lexical cosine of a lexical candidate.
 	lexicalFloor = 0.02
 )
@@ -125,14 +127,26 @@ func (ix *Index) Compare(pairs []triage.Pair, r triage.Retrieval) []triage.Candi
 
 // search returns the k best lexical candidates of the probe's item.
 func (p *probe) search(k int, q Query) []triage.Candidate {
+	budget := min(max(len(p.ix.items)/2, minPostings), maxPostings)
 	for _, postings := range p.ix.postings {
-		p.scanner.Add(postings, p.row, postingsBudget)
+		p.scanner.Add(postings, p.row, budget)
 	}
-	n := max(finalists, min(k, len(p.ix.items)))
-	rows := p.scanner.Take(make([]int, 0, n), n, func(row int) bool { return p.ix.admits(q, p.row, row) })
-	candidates := make([]triage.Candidate, 0, len(rows))
-	for _, row := range rows {
-		if c := p.candidate(row); c.Cosine >= lexicalFloor {
+	k = min(k, len(p.ix.items))
+	hits := p.scanner.Take(max(contenders, k), func(row int) bool { return p.ix.admits(q, p.row, row) })
+	for i, hit := range hits {
+		hits[i].Score = p.estimate(hit.Row, hit.Score/searchedViews)
+	}
+	slices.SortFunc(hits, func(a, b sparse.Hit) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return a.Row - b.Row
+	})
+	hits = hits[:min(len(hits), max(finalists, k))]
+
+	candidates := make([]triage.Candidate, 0, len(hits))
+	for _, hit := range hits {
+		if c := p.candidate(hit.Row); c.Cosine >= lexicalFloor {
 			candidates = append(candidates, c)
 		}
 	}

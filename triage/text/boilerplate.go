@@ -87,7 +87,8 @@ var stockLines = func() map[lineKey]bool {
 }()
 
 func isPlaceholder(line string) bool {
-	return strings.HasPrefix(line, "A clear and concise description of ") || strings.Contains(line, ": [e.g. ") || strings.Contains(line, " [e.g. ") && strings.HasPrefix(line, "- ")
+	return strings.HasPrefix(line, "A clear and concise description of ") ||
+		strings.HasPrefix(line, "- ") && strings.HasSuffix(line, "]") && strings.Contains(line, " [e.g. ")
 }
 
 func (b *Boilerplate) classify(body string) []bodyLine {
@@ -134,6 +135,9 @@ func (b *Boilerplate) isTemplate(l bodyLine) bool {
 	if ticked, ok := checkbox(l.trimmed); ok && !ticked {
 		return true
 	}
+	if l.indented() {
+		return false
+	}
 	key := keyOf(l.trimmed)
 	return b.learned[key] && l.mayBeForm() || stockLines[key] || isPlaceholder(l.trimmed) || isEmptyEntry(l.trimmed)
 }
@@ -170,15 +174,21 @@ type bodyLine struct {
 
 // mayBeForm tells a prompt or a sentence from code and from a one-word answer.
 func (l bodyLine) mayBeForm() bool {
-	indented := strings.HasPrefix(l.raw, "\t") || strings.HasPrefix(l.raw, "    ")
-	return !l.code && !indented && (isPrompt(l.trimmed) || isProse(l.trimmed))
+	return !l.code && !l.indented() && (isPrompt(l.trimmed) || isProse(l.trimmed))
+}
+
+func (l bodyLine) indented() bool {
+	return strings.HasPrefix(l.raw, "\t") || strings.HasPrefix(l.raw, "    ")
 }
 
 // scan follows the code blocks and HTML comments of a Markdown body.
 func scan(body string) iter.Seq[bodyLine] {
 	return func(yield func(bodyLine) bool) {
 		// A comment that never ends is not one: it would hide the whole report.
-		lastCommentEnd := strings.LastIndex(body, "-->")
+		lastCommentEnd := -1
+		if strings.Contains(body, "<!--") {
+			lastCommentEnd = strings.LastIndex(body, "-->")
+		}
 		inCode, inComment, offset := false, false, 0
 		for raw := range strings.SplitSeq(body, "\n") {
 			l := bodyLine{raw: raw, visible: raw}

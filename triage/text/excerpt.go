@@ -5,6 +5,7 @@ package text
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"dupcanon/triage"
 )
@@ -17,7 +18,15 @@ const (
 
 // Excerpt normalises a title and a body and cuts them to MaxTitle and MaxBody.
 func Excerpt(title, body string) (string, string) {
-	return firstRunes(triage.NormalizeText(title), MaxTitle), firstRunes(triage.NormalizeText(body), MaxBody)
+	return firstRunes(normalized(title), MaxTitle), firstRunes(normalized(body), MaxBody)
+}
+
+// normalized spares stored text, which is normal already, the slow replacer.
+func normalized(s string) string {
+	if utf8.ValidString(s) && !strings.Contains(s, "\r") && !strings.Contains(s, "\x00") {
+		return strings.TrimSpace(s)
+	}
+	return triage.NormalizeText(s)
 }
 
 func firstRunes(s string, n int) string {

@@ -70,9 +70,9 @@ type formLine struct {
 }
 
 type report struct {
-	title   string
-	bodyKey lineKey
-	lines   []formLine
+	title string
+	body  string
+	lines []formLine
 	// ownBytes and sharedBytes divide the body's text, prompts aside.
 	ownBytes, sharedBytes int
 	topic                 []string // filled when first needed
@@ -80,23 +80,24 @@ type report struct {
 
 func readReport(it *triage.Item) report {
 	body := it.Body[:min(len(it.Body), maxLearned)]
-	r := report{title: it.Title}
+	r := report{title: it.Title, body: body}
 	for l := range scan(body) {
 		if l.fence || l.trimmed == "" {
 			continue
 		}
-		line := formLine{key: keyOf(l.trimmed), text: l.trimmed}
-		r.bodyKey = r.bodyKey*31 + line.key
 		if name, ok := setting(l.trimmed); ok {
 			r.lines = append(r.lines, formLine{key: settingKey(name), prompt: true})
 			continue
 		}
-		mayBeForm := line.key != 0 && l.mayBeForm()
-		if line.prompt = mayBeForm && isPrompt(l.trimmed); !line.prompt {
-			r.ownBytes += len(l.trimmed)
+		line := formLine{text: l.trimmed}
+		if l.mayBeForm() {
+			line.key, line.prompt = keyOf(l.trimmed), isPrompt(l.trimmed)
 		}
-		if mayBeForm {
+		if line.key != 0 {
 			r.lines = append(r.lines, line)
+		}
+		if !line.prompt {
+			r.ownBytes += len(l.trimmed)
 		}
 	}
 	slices.SortStableFunc(r.lines, func(a, b formLine) int { return cmp.Compare(a.key, b.key) })
@@ -108,10 +109,10 @@ func readReport(it *triage.Item) report {
 // something many times never makes it a template. A form that holds nothing but
 // its prompts is no report, and stays.
 func withoutCopies(reports []report) []report {
-	seen := make(map[lineKey]bool, len(reports))
+	seen := make(map[string]bool, len(reports))
 	return slices.DeleteFunc(reports, func(r report) bool {
-		isCopy := seen[r.bodyKey]
-		seen[r.bodyKey] = true
+		isCopy := seen[r.body]
+		seen[r.body] = true
 		return isCopy && (r.ownBytes > 0 || len(r.lines) < 2)
 	})
 }

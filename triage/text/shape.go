@@ -13,7 +13,7 @@ import (
 // frame of a stack trace.
 func IsFailure(line string) bool {
 	line = strings.TrimSpace(line)
-	return isFrame(line) || positionEnd(line) > 0 || !isPrompt(line) && namesFailure(line)
+	return isFrame(line) || positionEnd(line) > 0 || namesFailure(line) && !isPrompt(line)
 }
 
 // Message returns what a failure says, without the "file.ext:12:" before it. A
@@ -30,7 +30,7 @@ func Message(failure string) string {
 	if message, ok := strings.CutPrefix(failure[end:], " "); ok && failure[end-1] == ':' {
 		return message
 	}
-	if namesFailure(failure) && strings.Count(failure, " ") >= 3 {
+	if strings.Count(failure, " ") >= 3 && namesFailure(failure) {
 		return failure
 	}
 	return ""
@@ -68,39 +68,54 @@ func hasExtension(path string) bool {
 	return i > 1 && path[i-1] == '.' && i < len(path) && len(path)-i <= len("swift")
 }
 
-var (
-	failureWords = wordSet(`panic panicked fatal failed fail cannot unable denied refused invalid unexpected undefined
-		segmentation sigsegv sigabrt sigbus sigill traceback uncaught unhandled assertion aborted exceeded errno`)
-	failurePhrases = []string{"could not ", "Could not ", "not found", "o such ", "timed out", "ut of memory",
-		"失败", "失敗", "无法", "错误：", "エラー:", "실패", "Ошибка", "Не удалось"}
-)
+// failureWords are by first letter, which is quicker than hashing every word of a log.
+var failureWords = func() (byLetter ['z' - 'a' + 1][]string) {
+	for word := range strings.FieldsSeq(`panic panicked fatal failed fail cannot unable denied refused invalid unexpected
+		undefined segmentation sigsegv sigabrt sigbus sigill traceback uncaught unhandled assertion aborted exceeded errno`) {
+		byLetter[word[0]-'a'] = append(byLetter[word[0]-'a'], word)
+	}
+	return byLetter
+}()
+
+var otherScriptFailures = []string{"失败", "失敗", "无法", "错误：", "エラー:", "실패", "Ошибка", "Не удалось"}
 
 func namesFailure(line string) bool {
-	var buf [len("segmentation")]byte
+	var previous string
+	ascii := true
 	for i := 0; i < len(line); i++ {
 		start := i
 		for i < len(line) && isLetter(line[i]) {
 			i++
 		}
-		word := line[start:i]
-		if isCall := strings.HasPrefix(line[i:], "("); isCall || len(word) < len("fail") {
-			continue
-		}
-		if strings.HasSuffix(word, "Error") && word != "Error" ||
-			strings.HasSuffix(word, "Exception") || word == "ERROR" ||
-			strings.EqualFold(word, "error") && leadsDetail(line[i:]) {
+		ascii = ascii && (i == len(line) || line[i] < utf8.RuneSelf)
+		word, rest := line[start:i], line[i:]
+		if isCall := strings.HasPrefix(rest, "("); !isCall && len(word) >= len("not") && isFailureWord(previous, word, rest) {
 			return true
 		}
-		if len(word) <= len(buf) {
-			for j := range len(word) {
-				buf[j] = word[j] | ('a' - 'A')
-			}
-			if failureWords[string(buf[:len(word)])] {
-				return true
-			}
+		previous = word
+	}
+	return !ascii && slices.ContainsFunc(otherScriptFailures, func(phrase string) bool { return strings.Contains(line, phrase) })
+}
+
+func isFailureWord(previous, word, rest string) bool {
+	switch word {
+	case "error", "Error":
+		return leadsDetail(rest)
+	case "ERROR":
+		return true
+	case "not":
+		return strings.EqualFold(previous, "could") || strings.HasPrefix(rest, " found")
+	case "such":
+		return strings.EqualFold(previous, "no")
+	case "out", "Out":
+		return previous == "timed" || strings.HasPrefix(rest, " of memory")
+	}
+	for _, failure := range failureWords[lower(word[0])-'a'] {
+		if len(failure) == len(word) && strings.EqualFold(failure, word) {
+			return true
 		}
 	}
-	return slices.ContainsFunc(failurePhrases, func(phrase string) bool { return strings.Contains(line, phrase) })
+	return strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")
 }
 
 // leadsDetail tells "error: x", "error[E1]" and "error 42" from the word in a sentence.
@@ -202,7 +217,7 @@ func keyOf(line string) lineKey {
 	for i := range len(line) {
 		switch c := line[i]; {
 		case isLetter(c):
-			key = (key ^ lineKey(c|('a'-'A'))) * prime
+			key = (key ^ lineKey(lower(c))) * prime
 		case c >= utf8.RuneSelf || isDigit(c) && key != offset:
 			key = (key ^ lineKey(c)) * prime
 		}

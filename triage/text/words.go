@@ -145,3 +145,6 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isLetter(c byte) bool { return isUpper(c) || isLower(c) }
+
+// lower takes an ASCII letter.
+func lower(c byte) byte { return c | ('a' - 'A') }

@@ -1,7 +1,7 @@
 package sparse
 
 import (
-	"cmp"
+	"math"
 	"slices"
 )
 
@@ -37,7 +37,7 @@ func (m *Matrix) Invert() *Postings {
 type Scanner struct {
 	sums    []uint32
 	touched []uint32
-	query   []entry
+	order   []uint64
 	best    []uint64
 }
 
@@ -50,15 +50,17 @@ func NewScanner(n int) *Scanner {
 // tell most for their cost first, and stops after about budget postings, so its
 // time does not grow with the matrix. Two calls may precede Take.
 func (s *Scanner) Add(p *Postings, row, budget int) {
-	frequency := p.matrix.frequency
-	s.query = append(s.query[:0], p.matrix.rows[row]...)
-	slices.SortFunc(s.query, func(a, b entry) int {
-		return cmp.Or(
-			cmp.Compare(uint64(b.weight*b.weight)*uint64(frequency[a.id]), uint64(a.weight*a.weight)*uint64(frequency[b.id])),
-			cmp.Compare(a.id, b.id))
-	})
+	query := p.matrix.rows[row]
+	s.order = s.order[:0]
+	for i, q := range query {
+		// Positive floats sort as their bits do, and integers sort fastest.
+		cost := float32(p.matrix.frequency[q.id]) / float32(q.weight*q.weight+1)
+		s.order = append(s.order, uint64(math.Float32bits(cost))<<32|uint64(i))
+	}
+	slices.Sort(s.order)
 	sums, touched, n := s.sums, s.touched[:cap(s.touched)], len(s.touched)
-	for _, q := range s.query {
+	for _, key := range s.order {
+		q := query[uint32(key)]
 		if budget <= 0 {
 			break
 		}
@@ -77,14 +79,21 @@ func (s *Scanner) Add(p *Postings, row, budget int) {
 	s.touched = touched[:n]
 }
 
-// Take appends to rows the n best rows that admit accepts, in no particular
-// order, and clears the scores. Ties go to the lowest row.
-func (s *Scanner) Take(rows []int, n int, admit func(row int) bool) []int {
+// Hit is a row and the sum of its cosines, as far as they were added up.
+type Hit struct {
+	Row   int
+	Score float64
+}
+
+// Take returns the n best rows that admit accepts, in no particular order, and
+// clears the scores. Ties go to the lowest row.
+func (s *Scanner) Take(n int, admit func(row int) bool) []Hit {
 	s.keepBest(n, admit)
-	for _, key := range s.best {
-		rows = append(rows, int(^uint32(key)))
+	hits := make([]Hit, len(s.best))
+	for i, key := range s.best {
+		hits[i] = Hit{Row: int(^uint32(key)), Score: float64(key>>32) / (unit * unit)}
 	}
-	return rows
+	return hits
 }
 
 func (s *Scanner) keepBest(n int, admit func(row int) bool) {
