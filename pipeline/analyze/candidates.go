@@ -34,7 +34,7 @@ func (a *Analysis) Candidates(ctx context.Context) (pipeline.Report, error) {
 	err = task.Run(ctx, pipeline.Stage{Pending: r.pending, Do: r.do, BatchSize: candidatesBatch})
 	if err == nil {
 		var left pipeline.Result
-		left.Skip("not_embedded", r.unembedded)
+		left.Skip(causeNotEmbedded, r.unembedded)
 		err = task.Advance(ctx, nil, left)
 	}
 	if err == nil {

@@ -19,7 +19,7 @@ func (a *Analysis) Canonicalize(ctx context.Context) (pipeline.Report, error) {
 	board, err := a.settleEdges(ctx)
 	if err == nil {
 		var result pipeline.Result
-		result.Count(clusterCount, len(openClusters(board)))
+		result.Count(clusterCount, len(board.OpenClusters()))
 		result.Count(pipeline.AcceptedEdges, len(board.Clusters.Edges))
 		err = task.Advance(ctx, nil, result)
 	}

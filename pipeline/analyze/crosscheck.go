@@ -67,7 +67,7 @@ func (b *bench) checkClusters(ctx context.Context, task *pipeline.Task) error {
 // clustersChecked reports whether a judge has checked exactly these clusters.
 // Finding out that nothing is left to ask would mean reading every text.
 func (a *Analysis) clustersChecked(ctx context.Context, by triage.Judge, board *plan.Board) (bool, error) {
-	if len(openClusters(board)) == 0 {
+	if len(board.OpenClusters()) == 0 {
 		return true, nil
 	}
 	settled, err := a.repo.Verdicts.Settled(ctx, a.scope, by)
@@ -83,12 +83,6 @@ func fingerprint(board *plan.Board) string {
 		}
 	}
 	return hex.EncodeToString(h.Sum(nil))
-}
-
-func openClusters(board *plan.Board) []*cluster.Cluster {
-	return slices.DeleteFunc(slices.Clone(board.Clusters.Clusters), func(c *cluster.Cluster) bool {
-		return !board.Facts.Item(c.Canonical).IsOpen()
-	})
 }
 
 func (c *crossCheck) round(dockets []docket) pipeline.Stage {
@@ -122,7 +116,7 @@ func (c *crossCheck) nextRound(ctx context.Context, board *plan.Board) ([]docket
 		return nil, err
 	}
 	// Another process may have stored items since the texts were read.
-	clusters := slices.DeleteFunc(openClusters(board), func(cl *cluster.Cluster) bool {
+	clusters := slices.DeleteFunc(board.OpenClusters(), func(cl *cluster.Cluster) bool {
 		return slices.ContainsFunc(cl.Members, func(n int) bool { return c.texts.Item(n) == nil })
 	})
 	var members []int

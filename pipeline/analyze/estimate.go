@@ -119,7 +119,7 @@ func (a *Analysis) estimateJudge(ctx context.Context, toEmbed []int) (Work, erro
 	numbers = slices.Compact(numbers)
 	calls := len(numbers)
 	if !checked {
-		for _, c := range openClusters(board) {
+		for _, c := range board.OpenClusters() {
 			if calls += callsPerCluster; a.heads.Item(c.Canonical) != nil {
 				numbers = append(numbers, c.Canonical)
 			}

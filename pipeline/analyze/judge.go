@@ -58,7 +58,7 @@ func (b *bench) judgeSets(ctx context.Context, task *pipeline.Task) error {
 		return err
 	}
 	var left pipeline.Result
-	left.Skip("stale_set", stale)
+	left.Skip(causeStaleSet, stale)
 	if err := task.Advance(ctx, nil, left); err != nil || len(numbers) == 0 {
 		return err
 	}

@@ -42,21 +42,21 @@ func (s *Session) Candidates(ctx context.Context, number int) (Candidates, error
 	if err != nil || len(sets) == 0 || facts.Item(number) == nil {
 		return Candidates{}, err
 	}
-	found := Candidates{
-		Set:      sets[0],
-		Stale:    sets[0].TextHash != facts.Item(number).ContentHash,
-		Verdicts: make(map[int]triage.Verdict),
-	}
+	var stored []triage.Verdict
 	for _, by := range judge.InForce(facts.Setup) {
 		verdicts, err := s.repo.Verdicts.Of(ctx, s.opts.Scope, by, number)
 		if err != nil {
 			return Candidates{}, err
 		}
-		for _, v := range verdicts {
-			if facts.Current(v.Pair, v.ItemHash, v.TargetHash) {
-				found.Verdicts[v.Target] = v
-			}
-		}
+		stored = append(stored, verdicts...)
+	}
+	found := Candidates{
+		Set:      sets[0],
+		Stale:    sets[0].TextHash != facts.Item(number).ContentHash,
+		Verdicts: make(map[int]triage.Verdict),
+	}
+	for pair, v := range judge.Latest(facts, stored) {
+		found.Verdicts[pair.Target] = v
 	}
 	return found, nil
 }

@@ -191,3 +191,17 @@ func InForce(setup triage.Setup) []triage.Judge {
 	}
 	return []triage.Judge{LocalJudge(), setup.Model}
 }
+
+// Latest picks, of any stored verdicts, the one in force on each pair's current
+// texts.
+func Latest(facts *triage.Facts, stored []triage.Verdict) map[triage.Pair]triage.Verdict {
+	latest := make(map[triage.Pair]triage.Verdict)
+	for _, by := range InForce(facts.Setup) {
+		for _, v := range stored {
+			if v.Judge == by && facts.Current(v.Pair, v.ItemHash, v.TargetHash) {
+				latest[v.Pair] = v
+			}
+		}
+	}
+	return latest
+}

@@ -59,6 +59,13 @@ func (b *Board) Row(number int) (triage.Row, bool) {
 	return b.Plan.Rows[at], true
 }
 
+// OpenClusters returns the clusters whose canonical is open.
+func (b *Board) OpenClusters() []*cluster.Cluster {
+	return slices.DeleteFunc(slices.Clone(b.Clusters.Clusters), func(c *cluster.Cluster) bool {
+		return !b.Facts.Item(c.Canonical).IsOpen()
+	})
+}
+
 // AcceptedOnly returns the plan without its unreviewed closes.
 func AcceptedOnly(p triage.Plan) triage.Plan {
 	p.Rows = slices.DeleteFunc(slices.Clone(p.Rows), func(r triage.Row) bool { return r.Review == triage.Unreviewed })

@@ -1,0 +1,28 @@
+package analyze
+
+import (
+	"dupcanon/pipeline"
+	"dupcanon/triage"
+)
+
+// Why a stage leaves an item out.
+const (
+	causeNotEmbedded = "not_embedded"
+	causeStaleSet    = "stale_set"
+)
+
+// Advice says what to do about work that a stage left undone, or returns "".
+func Advice(r pipeline.Report) string {
+	switch {
+	case r.Counts[pipeline.Skipped.Because(causeStaleSet)] > 0:
+		return "Some items were edited after their candidates were found. Run `dupcanon candidates`, or judge with --allow-stale."
+	case r.Counts[pipeline.Skipped.Because(causeNotEmbedded)] > 0:
+		return "Some items have no vector for their current text. Run `dupcanon embed`."
+	case r.Model == string(triage.Vector) && 2*r.Counts[emptySets] > r.Counts[pipeline.SetsBuilt]:
+		return "Most items got no candidate. This model's cosines may run low: try a lower --min-score."
+	case r.Status == pipeline.StatusCapped:
+		return "The cap on model calls was reached. Run again to go on where it stopped."
+	default:
+		return ""
+	}
+}
