@@ -66,26 +66,23 @@ func reachPortable(products *[panelWidth]float32, scale float32, floors *[panelW
 	return lanes
 }
 
-// multiplyPortable works on two rows and four queries at a time, as many sums as
-// stay in registers everywhere.
+// multiplyPortable takes one query through all six rows at a time. Larger shapes
+// were no faster in scalar code.
 func multiplyPortable(rows *[tileRows][]float32, queries panel, out *tile, _ []float32) {
-	for r := 0; r < tileRows; r += 2 {
-		a, b := rows[r][:len(queries)], rows[r+1][:len(queries)]
-		for lane := 0; lane <= panelWidth-4; lane += 4 {
-			var a0, a1, a2, a3, b0, b1, b2, b3 float32
-			for i := range queries {
-				q, x, y := (*[4]float32)(queries[i][lane:lane+4]), a[i], b[i]
-				a0 += x * q[0]
-				b0 += y * q[0]
-				a1 += x * q[1]
-				b1 += y * q[1]
-				a2 += x * q[2]
-				b2 += y * q[2]
-				a3 += x * q[3]
-				b3 += y * q[3]
-			}
-			*(*[4]float32)(out[r][lane:]) = [4]float32{a0, a1, a2, a3}
-			*(*[4]float32)(out[r+1][lane:]) = [4]float32{b0, b1, b2, b3}
+	n := len(queries)
+	r0, r1, r2, r3, r4, r5 := rows[0][:n], rows[1][:n], rows[2][:n], rows[3][:n], rows[4][:n], rows[5][:n]
+	for lane := range panelWidth {
+		var s0, s1, s2, s3, s4, s5 float32
+		for i := range queries {
+			q := queries[i][lane]
+			s0 += r0[i] * q
+			s1 += r1[i] * q
+			s2 += r2[i] * q
+			s3 += r3[i] * q
+			s4 += r4[i] * q
+			s5 += r5[i] * q
 		}
+		out[0][lane], out[1][lane], out[2][lane] = s0, s1, s2
+		out[3][lane], out[4][lane], out[5][lane] = s3, s4, s5
 	}
 }
