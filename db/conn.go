@@ -92,7 +92,7 @@ func (c conn) numbers(ctx context.Context, query string, args ...any) ([]int, er
 
 // among is the condition that a column is one of the numbers. Integers are safe
 // to write into SQL, and there is no limit on them as there is on parameters.
-func among[N int | int64](column string, numbers []N) string {
+func among(column string, numbers []int) string {
 	if len(numbers) == 0 {
 		return "FALSE"
 	}

@@ -1,7 +1,11 @@
 package db_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"dupcanon/db"
 	"dupcanon/triage"
@@ -51,5 +55,34 @@ func TestFacts(t *testing.T) {
 
 		same(t, must(r.Facts(ctx, issues)), want)
 		same(t, len(must(r.Facts(ctx, pulls)).Items), 1)
+	})
+}
+
+func TestFactsKeepContradictedVerdictsInAnyOrderOfSaving(t *testing.T) {
+	seedRapid(t)
+	eachRepo(t, func(t *testing.T, r fixture) {
+		ctx, round := t.Context(), 0
+		rapid.Check(t, func(rt *rapid.T) {
+			round++
+			scope := triage.Scope{Type: triage.Issue, Source: triage.Source(fmt.Sprint(round))}
+			ok(t, r.Setups.Put(ctx, scope, triage.Setup{Model: model}))
+			for range 3 {
+				judge := rapid.SampledFrom([]triage.Judge{local, model}).Draw(rt, "judge")
+				var work db.Judged
+				for range 3 {
+					ends := rapid.Permutation([]int{1, 2, 3}).Draw(rt, "ends")
+					relation := rapid.SampledFrom([]triage.Relation{triage.Unrelated, triage.Unrelated, triage.Subset}).Draw(rt, "relation")
+					work.Verdicts = append(work.Verdicts, verdict(judge, ends[0], ends[1], relation))
+				}
+				ok(t, r.Verdicts.Save(ctx, scope, judge, work, noon))
+			}
+			all := must(r.Verdicts.List(ctx, scope))
+			want := slices.DeleteFunc(slices.Clone(all), func(v triage.Verdict) bool {
+				return !slices.ContainsFunc(all, func(w triage.Verdict) bool { return w.Key() == v.Key() && w.Relation != triage.Unrelated })
+			})
+			if got := must(r.Facts(ctx, scope)).Verdicts; !slices.Equal(got, want) {
+				rt.Fatalf("got %v, want %v", got, want)
+			}
+		})
 	})
 }

@@ -2,6 +2,7 @@ package db_test
 
 import (
 	"database/sql"
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -60,6 +61,13 @@ func fails(t testing.TB, err error, words ...string) {
 		if !strings.Contains(err.Error(), w) {
 			t.Errorf("error %q does not say %q", err, w)
 		}
+	}
+}
+
+// seedRapid makes property tests repeatable, unless -rapid.seed asks for others.
+func seedRapid(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		ok(t, seed.Set("1"))
 	}
 }
 

@@ -2,7 +2,6 @@ package db_test
 
 import (
 	"errors"
-	"flag"
 	"testing"
 	"time"
 
@@ -41,9 +40,7 @@ func TestItemComesBackWhole(t *testing.T) {
 }
 
 func TestSavingAnyTextTwiceChangesNothing(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		ok(t, seed.Set("1"))
-	}
+	seedRapid(t)
 	eachRepo(t, func(t *testing.T, r fixture) {
 		text := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }))
 		rapid.Check(t, func(rt *rapid.T) {

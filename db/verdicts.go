@@ -3,7 +3,6 @@ package db
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ type Judged struct {
 }
 
 var verdictsTable = table{"verdicts", "judge_id, number, target, item_hash, target_hash",
-	"relation, confidence, reason, thin, kind_mismatch, cosine_lead, model_version, created_at"}
+	"relation, confidence, reason, thin, kind_mismatch, cosine_lead, notable, model_version, created_at"}
 
 // Save stores the work in one transaction, as that judge's whatever the
 // verdicts' own Judge says. A verdict replaces the judge's earlier one on the
@@ -40,10 +39,14 @@ func (t Verdicts) Save(ctx context.Context, scope triage.Scope, judge triage.Jud
 		if err != nil {
 			return err
 		}
+		notable, err := t.markNotable(ctx, tx, scope, work.Verdicts)
+		if err != nil {
+			return err
+		}
 		rows := make([][]any, len(work.Verdicts))
 		for i, v := range work.Verdicts {
 			rows[i] = []any{id, v.Number, v.Target, v.ItemHash, v.TargetHash,
-				v.Relation, v.Confidence, v.Reason, v.Thin, v.KindMismatch, v.Lead, work.ModelVersion, at}
+				v.Relation, v.Confidence, v.Reason, v.Thin, v.KindMismatch, v.Lead, notable[v.Key()], work.ModelVersion, at}
 		}
 		if err := tx.put(ctx, verdictsTable, rows...); err != nil {
 			return err
@@ -76,18 +79,11 @@ func (t Verdicts) find(ctx context.Context, whose string, args []any, condition 
 	if err != nil {
 		return nil, err
 	}
-	return t.read(ctx, judges, `SELECT `+verdictColumns+` FROM dupcanon.verdicts v WHERE `+byJudges("v", judges)+` AND `+condition)
+	return t.read(ctx, judges, condition)
 }
 
-func byJudges(alias string, judges map[int]triage.Judge) string {
-	return among(alias+".judge_id", slices.Sorted(maps.Keys(judges)))
-}
-
-const verdictColumns = `v.judge_id, v.number, v.target, v.item_hash, v.target_hash,
-	v.relation, v.confidence, v.reason, v.thin, v.kind_mismatch, v.cosine_lead`
-
-// read runs a query for verdictColumns, and returns each verdict once.
-func (t Verdicts) read(ctx context.Context, judges map[int]triage.Judge, query string) ([]triage.Verdict, error) {
+// read returns the verdicts of some judges that meet a condition.
+func (t Verdicts) read(ctx context.Context, judges map[int]triage.Judge, condition string) ([]triage.Verdict, error) {
 	if len(judges) == 0 {
 		return nil, nil
 	}
@@ -96,6 +92,8 @@ func (t Verdicts) read(ctx context.Context, judges map[int]triage.Judge, query s
 		v   triage.Verdict
 		id  int
 	)
+	query := `SELECT judge_id, number, target, item_hash, target_hash, relation, confidence, reason, thin, kind_mismatch, cosine_lead
+		FROM dupcanon.verdicts WHERE ` + among("judge_id", slices.Sorted(maps.Keys(judges))) + ` AND ` + condition
 	err := t.reader().each(ctx, query, nil, []any{&id, &v.Number, &v.Target, &v.ItemHash, &v.TargetHash,
 		(*string)(&v.Relation), &v.Confidence, &v.Reason, &v.Thin, &v.KindMismatch, &v.Lead}, func() {
 		v.Judge = judges[id]
@@ -105,7 +103,7 @@ func (t Verdicts) read(ctx context.Context, judges map[int]triage.Judge, query s
 		return nil, err
 	}
 	slices.SortFunc(all, compareVerdicts)
-	return slices.Compact(all), nil
+	return all, nil
 }
 
 // compareVerdicts is here, not in SQL, so that neither row ids nor a server's
@@ -118,35 +116,6 @@ func compareVerdicts(a, b triage.Verdict) int {
 		strings.Compare(a.Judge.Provider, b.Judge.Provider), strings.Compare(a.Judge.Model, b.Judge.Model),
 		cmp.Compare(a.Judge.PromptVersion, b.Judge.PromptVersion),
 		strings.Compare(a.ItemHash, b.ItemHash), strings.Compare(a.TargetHash, b.TargetHash))
-}
-
-// notable returns the verdicts that belong in Facts.
-func (t Verdicts) notable(ctx context.Context, scope triage.Scope, model triage.Judge) ([]triage.Verdict, error) {
-	judges, err := t.judges(ctx, ofScope+` AND EXISTS (SELECT 1 FROM dupcanon.verdicts WHERE judge_id = id)`, t.scoped(scope))
-	if err != nil {
-		return nil, err
-	}
-	// Verdicts of the local judge's earlier versions have been superseded.
-	newest := 0
-	for _, j := range judges {
-		if j.IsLocal() {
-			newest = max(newest, j.PromptVersion)
-		}
-	}
-	maps.DeleteFunc(judges, func(_ int, j triage.Judge) bool {
-		return j != model && (!j.IsLocal() || j.PromptVersion != newest)
-	})
-
-	// CROSS JOIN makes SQLite start from the few related verdicts.
-	contrary := func(ends string) string {
-		return fmt.Sprintf(` UNION ALL SELECT %s FROM dupcanon.verdicts r CROSS JOIN dupcanon.verdicts v
-			WHERE %s AND r.relation <> 'unrelated' AND %s AND %s AND v.relation = 'unrelated'`,
-			verdictColumns, byJudges("r", judges), byJudges("v", judges), ends)
-	}
-	return t.read(ctx, judges, `SELECT `+verdictColumns+` FROM dupcanon.verdicts v
-		WHERE `+byJudges("v", judges)+` AND v.relation <> 'unrelated'`+
-		contrary(`v.number = r.number AND v.target = r.target`)+
-		contrary(`v.number = r.target AND v.target = r.number`))
 }
 
 // Forget makes every set unfinished for a judge. Its verdicts stay.

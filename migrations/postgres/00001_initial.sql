@@ -181,14 +181,15 @@ CREATE TABLE verdicts (
     thin          BOOLEAN NOT NULL,
     kind_mismatch BOOLEAN NOT NULL,
     cosine_lead   DOUBLE PRECISION NOT NULL,
+    notable       BOOLEAN NOT NULL,
     model_version TEXT NOT NULL,
     created_at    TIMESTAMPTZ,
     PRIMARY KEY (judge_id, number, target, item_hash, target_hash)
 );
--- Nine verdicts in ten are 'unrelated', and review reads only the others.
-CREATE INDEX verdicts_related ON verdicts
-    (judge_id, number, target)
-    WHERE relation <> 'unrelated';
+-- Nine verdicts in ten are 'unrelated'. Review reads only the notable ones: all
+-- verdicts on a pair, in both directions, once any of them has said otherwise.
+CREATE INDEX verdicts_notable ON verdicts (judge_id, number, target) WHERE notable;
+CREATE INDEX verdicts_notable_reversed ON verdicts (judge_id, target, number) WHERE notable;
 
 CREATE TABLE duplicate_edges (
     repo_id     BIGINT NOT NULL,

@@ -179,14 +179,16 @@ CREATE TABLE verdicts (
     thin          INTEGER NOT NULL,
     kind_mismatch INTEGER NOT NULL,
     cosine_lead   REAL NOT NULL,
+    notable       INTEGER NOT NULL,
     model_version TEXT NOT NULL,
     created_at    INTEGER,
     PRIMARY KEY (judge_id, number, target, item_hash, target_hash)
 ) STRICT, WITHOUT ROWID;
--- Nine verdicts in ten are 'unrelated', and review reads only the others.
-CREATE INDEX verdicts_related ON verdicts
-    (judge_id, number, target, item_hash, target_hash, relation, confidence, reason, thin, kind_mismatch, cosine_lead)
-    WHERE relation <> 'unrelated';
+-- Nine verdicts in ten are 'unrelated'. Review reads only the notable ones: all
+-- verdicts on a pair, in both directions, once any of them has said otherwise.
+CREATE INDEX verdicts_notable ON verdicts (judge_id, number, target,
+    item_hash, target_hash, relation, confidence, reason, thin, kind_mismatch, cosine_lead, notable) WHERE notable;
+CREATE INDEX verdicts_notable_reversed ON verdicts (judge_id, target, number) WHERE notable;
 
 CREATE TABLE duplicate_edges (
     repo_id     INTEGER NOT NULL,
