@@ -26,13 +26,7 @@ var ErrNoMaintainers = errors.New("the maintainers are unknown, so nothing can b
 // When GitHub answers, its people join that list, and nobody leaves it. An
 // outage is an error either way, since asking again may find someone new.
 func Maintainers(ctx context.Context, env *pipeline.Env) (triage.Maintainers, error) {
-	repo, err := env.Stored(ctx)
-	if errors.Is(err, db.ErrUnknownRepo) {
-		var l *link
-		if l, err = connect(ctx, env); err == nil {
-			repo = l.repo
-		}
-	}
+	repo, err := storedOrConfirmed(ctx, env)
 	if err != nil {
 		return triage.Maintainers{}, err
 	}
@@ -69,6 +63,32 @@ func Maintainers(ctx context.Context, env *pipeline.Env) (triage.Maintainers, er
 		return triage.Maintainers{}, err
 	}
 	return found, nil
+}
+
+// RememberMaintainers stores the user's own list of maintainers, in place of any
+// earlier list.
+func RememberMaintainers(ctx context.Context, env *pipeline.Env, logins []string) error {
+	if len(logins) == 0 {
+		return errors.New("the list of maintainers is empty, which would protect nobody's items: give at least one login")
+	}
+	repo, err := storedOrConfirmed(ctx, env)
+	if err != nil {
+		return err
+	}
+	return repo.Maintainers.Put(ctx, triage.Maintainers{Origin: triage.FromList, Logins: logins}, env.Now())
+}
+
+// storedOrConfirmed needs GitHub only for a repository that is not stored yet.
+func storedOrConfirmed(ctx context.Context, env *pipeline.Env) (*db.Repo, error) {
+	repo, err := env.Stored(ctx)
+	if !errors.Is(err, db.ErrUnknownRepo) {
+		return repo, err
+	}
+	l, err := connect(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return l.repo, nil
 }
 
 func isRefusal(err error) bool {
