@@ -54,14 +54,14 @@ func (r *refusal) decode() wireError {
 
 // signs is everything in w that may name the cause, as one text.
 func (w wireError) signs() string {
-	signs := string(w.Code) + " " + w.Type + " " + w.Status + " " + w.Message
+	signs := []string{string(w.Code), w.Type, w.Status, w.Message}
 	for _, d := range w.Details {
-		signs += " " + d.Reason
+		signs = append(signs, d.Reason)
 		for _, v := range d.Violations {
-			signs += " " + v.QuotaID
+			signs = append(signs, v.QuotaID)
 		}
 	}
-	return signs
+	return strings.Join(signs, " ")
 }
 
 // Servers give one status to causes that need opposite handling, so their

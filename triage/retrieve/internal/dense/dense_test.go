@@ -2,6 +2,7 @@ package dense
 
 import (
 	"cmp"
+	"flag"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -11,6 +12,14 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// TestMain makes the property tests repeatable; -rapid.seed still overrides it.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func eachKernel(t *testing.T, test func(*testing.T, kernel)) {
 	t.Run("portable", func(t *testing.T) { test(t, portable) })
