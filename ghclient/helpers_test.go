@@ -3,6 +3,7 @@ package ghclient_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -132,9 +133,7 @@ func answering(t *testing.T, status int, header http.Header, body string) (*ghcl
 		w.ops = append(w.ops, sandbox.Operation{})
 		rec := httptest.NewRecorder()
 		rec.Header().Set("Content-Type", "application/json")
-		for name, values := range header {
-			rec.Header()[name] = values
-		}
+		maps.Copy(rec.Header(), header)
 		rec.WriteHeader(status)
 		fmt.Fprint(rec, body)
 		return rec.Result(), nil

@@ -76,7 +76,7 @@ func TestAnItemTouchedDuringAScanByUpdateJumpsTheCursor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := append(first.Items, second.Items...)
+	all := slices.Concat(first.Items, second.Items)
 	if len(all) != 59 || slices.ContainsFunc(all, func(it triage.Item) bool { return it.Number == 5 }) {
 		t.Errorf("the scan saw %d items", len(all))
 	}

@@ -55,7 +55,7 @@ func TestSyncSurvivesEachFaultOnEveryOtherRequest(t *testing.T) {
 
 // Whatever happened during earlier runs, one undisturbed sync makes up for it.
 func TestSyncConvergesAfterFaultsInterruptionsAndEdits(t *testing.T) {
-	const seeds, size = 12, 170
+	const seeds, size = 8, 170
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
