@@ -19,11 +19,11 @@ var closuresTable = table{"closures", "close_run_id, number", "repo_id, type, ta
 // seen beside the open item, which would look like a reopening.
 func (t Closures) Record(ctx context.Context, c triage.Closure, item *triage.Item) error {
 	return t.write(ctx, fmt.Sprintf("record the outcome for #%d", c.Number), func(tx conn) error {
-		if err := (CloseRuns{t.family}).require(ctx, tx, c.RunID); err != nil {
+		if err := CloseRuns(t).require(ctx, tx, c.RunID); err != nil {
 			return err
 		}
 		if item != nil {
-			if err := (Items{t.family}).save(ctx, tx, []triage.Item{*item}, c.At, new(Saved)); err != nil {
+			if err := Items(t).save(ctx, tx, []triage.Item{*item}, c.At, new(Saved)); err != nil {
 				return err
 			}
 		}
@@ -76,7 +76,7 @@ func (t Closures) RecordReopens(ctx context.Context, at time.Time) (int, error) 
 				return err
 			}
 			// A batch each, so that undoing one leaves the others.
-			if err := (Decisions{t.family}).append(ctx, tx, []triage.Decision{d}); err != nil {
+			if err := Decisions(t).append(ctx, tx, []triage.Decision{d}); err != nil {
 				return err
 			}
 		}

@@ -64,7 +64,7 @@ func (t Items) save(ctx context.Context, tx conn, items []triage.Item, at time.T
 			}
 			edited = append(edited, numbers...)
 		}
-		if err := (Candidates{t.family}).outdate(ctx, tx, typ, edited); err != nil {
+		if err := Candidates(t).outdate(ctx, tx, typ, edited); err != nil {
 			return err
 		}
 	}

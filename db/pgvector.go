@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/pgvector/pgvector-go"
@@ -137,15 +138,15 @@ func (e *vectorExtension) searchSettings() string {
 
 // admittedSQL selects the embeddings that a query may return.
 func admittedSQL(q NearestQuery) string {
-	states := "NULL"
+	var states []string
 	for _, s := range []triage.State{triage.StateOpen, triage.StateClosed, triage.StateMerged} {
 		if q.States.Admits(s) {
-			states += ", '" + string(s) + "'"
+			states = append(states, string(s))
 		}
 	}
 	return fmt.Sprintf(`SELECT number, embedding FROM dupcanon.embeddings e WHERE %s AND dim = %d
-		AND (SELECT state FROM dupcanon.items i WHERE (i.repo_id, i.type, i.number) = (e.repo_id, e.type, e.number)) IN (%s)`,
-		ofEmbedder, len(q.Vector), states)
+		AND (SELECT state FROM dupcanon.items i WHERE (i.repo_id, i.type, i.number) = (e.repo_id, e.type, e.number)) IN ('%s')`,
+		ofEmbedder, len(q.Vector), strings.Join(states, "', '"))
 }
 
 func (e *vectorExtension) approximateSQL(q NearestQuery) string {
