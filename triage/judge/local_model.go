@@ -26,6 +26,13 @@ func (p localPair) likelihood() float64 {
 	for i, signal := range localSignals(p.Likeness) {
 		logOdds += localWeights[i] * signal
 	}
-	odds := localUnrecorded * math.Exp(logOdds)
+	odds := localUnrecorded * localSmallness(p.ix.Len()) * math.Exp(logOdds)
 	return odds / (1 + odds)
+}
+
+// localSmallness raises the odds among a few hundred items, where chance makes
+// far fewer look-alikes than among the thousands that the weights were fitted on.
+func localSmallness(items int) float64 {
+	const large, most = 1000, 3
+	return min(max(math.Sqrt(large/float64(items)), 1), most)
 }

@@ -3,6 +3,8 @@ package retrieve
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"dupcanon/triage"
 	"dupcanon/triage/text"
@@ -57,6 +59,12 @@ func (ix *Index) sharedTerms(a, b string) []string {
 		term, frequency := ix.term(word)
 		if other, ok := inB[term]; ok {
 			delete(inB, term)
+			if n := len(found) - 1; n >= 0 {
+				if run := joinPair(found[n].forms[0], word); run != "" && strings.Contains(a, run) && strings.Contains(b, run) {
+					found[n] = shared{min(frequency, found[n].frequency), []string{run}}
+					continue
+				}
+			}
 			if text.IsSpecific(word) {
 				found = append(found, shared{frequency, slices.Compact([]string{word, other})})
 			}
@@ -68,6 +76,20 @@ func (ix *Index) sharedTerms(a, b string) []string {
 		words = append(words, s.forms...)
 	}
 	return words
+}
+
+// joinPair puts the overlapping pairs of a script without spaces back together.
+// It returns "" if pair does not continue run.
+func joinPair(run, pair string) string {
+	if pair[0] < utf8.RuneSelf {
+		return ""
+	}
+	for i := range pair {
+		if i > 0 && strings.HasSuffix(run, pair[:i]) {
+			return run + pair[i:]
+		}
+	}
+	return ""
 }
 
 // term returns the term of a whole word, and how many items have it.

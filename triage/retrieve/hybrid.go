@@ -19,6 +19,7 @@ const (
 // hybrid scores the candidates of one item by words and embeddings together.
 type hybrid struct {
 	*probe
+	vectors *vectors // the probe's own index may be the one without them
 	nearest []triage.Candidate
 	// background is the cosine that this model gives to items which merely
 	// belong to the same repository: that of the last of the nearest.
@@ -33,7 +34,7 @@ func (ix *Index) eachHybrid(numbers []int, q Query, do func(i int, h *hybrid)) {
 		if !ok {
 			return
 		}
-		h := &hybrid{probe: ix.probe(row), nearest: nearest[i]}
+		h := &hybrid{probe: ix.probe(row), vectors: ix.vectors, nearest: nearest[i]}
 		defer h.release()
 		if n := min(len(h.nearest), NearestVectors); n >= minBackground {
 			const most = 0.999 // where all of the nearest are copies
@@ -62,7 +63,7 @@ func (h *hybrid) search(q Query) []triage.Candidate {
 }
 
 func (h *hybrid) cosine(number int) (float64, bool) {
-	return h.ix.vectors.cosine(h.ix.items[h.row].Number, number)
+	return h.vectors.cosine(h.ix.items[h.row].Number, number)
 }
 
 func (h *hybrid) fuse(lexical triage.Candidate) triage.Candidate {

@@ -77,6 +77,9 @@ func (ix *Index) Item(number int) *triage.Item {
 	return &ix.items[row]
 }
 
+// Len is how many items there are.
+func (ix *Index) Len() int { return len(ix.items) }
+
 // Boilerplate returns what was learned of the items' templates. It is nil for a
 // type whose text is compared whole.
 func (ix *Index) Boilerplate() *text.Boilerplate { return ix.boilerplate }

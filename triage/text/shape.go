@@ -36,11 +36,13 @@ func Message(failure string) string {
 	return ""
 }
 
-// isFrame spots Python's `File "x", line 12`, "at f(x)" and a debugger's "#3 0x...".
+// isFrame spots Python's `File "x", line 12`, "at f(x)", a debugger's "#3 0x..."
+// and Rust's "3: a::b".
 func isFrame(line string) bool {
 	return strings.HasPrefix(line, `File "`) ||
 		strings.HasPrefix(line, "at ") && (strings.HasSuffix(line, ")") || positionEnd(line) > 0) ||
-		len(line) > 1 && line[0] == '#' && isDigit(line[1]) && strings.Contains(line, " 0x")
+		len(line) > 1 && line[0] == '#' && isDigit(line[1]) && strings.Contains(line, " 0x") ||
+		line != "" && isDigit(line[0]) && strings.HasPrefix(strings.TrimLeft(line, "0123456789"), ": ") && strings.Contains(line, "::")
 }
 
 // positionEnd is where the first "file.ext:12" or "file.ext:12:5:" ends, or 0.
@@ -89,7 +91,8 @@ func namesFailure(line string) bool {
 		}
 		ascii = ascii && (i == len(line) || line[i] < utf8.RuneSelf)
 		word, rest := line[start:i], line[i:]
-		if isCall := strings.HasPrefix(rest, "("); !isCall && len(word) >= len("not") && isFailureWord(previous, word, rest) {
+		isCode := strings.HasPrefix(rest, "(") || start > 0 && line[start-1] == '_' && word != "ERROR"
+		if !isCode && len(word) >= len("not") && isFailureWord(previous, word, rest) {
 			return true
 		}
 		previous = word

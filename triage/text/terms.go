@@ -98,7 +98,8 @@ func IsSpecific(word string) bool {
 	if !strings.ContainsFunc(word, unicode.IsLetter) {
 		return len(word) >= len("404") && !strings.Contains(word, ".") // a code, not a count or a version
 	}
-	return len(word) > 1 && !functionWords[word] && !vagueWords[word]
+	oneLetter := utf8.RuneCountInString(word) == 1 && halfWords(word) == 2
+	return !oneLetter && !functionWords[word] && !vagueWords[word]
 }
 
 // Says reports whether s has at least n different words that say something

@@ -60,9 +60,9 @@ var damped = func() (table [math.MaxUint8 + 1]float64) {
 }()
 
 // rarity is the weight of a feature that frequency of n documents have. It
-// stays above zero, so that a few documents that all say the same still match.
+// stays well above zero in a small collection, of which a third may be one crash.
 func rarity(frequency, n int) float64 {
-	const unseen = 20 // documents that a small collection is assumed to grow by
+	const unseen = 200 // documents that a small collection is assumed to grow by
 	return math.Log(float64(n+unseen) / float64(max(frequency, 1)))
 }
 
