@@ -7,7 +7,7 @@ import (
 )
 
 // localWeights are fitted by TestLocalRefit, in the order of the signals.
-var localWeights = [...]float64{-5.96, 5.83, 3.09, 1.54, 1.07, 1, -0.37, -8.06, 0.32, -1.77}
+var localWeights = [...]float64{-4.84, 5.59, 2.73, 1.53, 1.08, 0.92, -0.4, -8.81, 0.24, -1.95}
 
 // localUnrecorded corrects the odds for the duplicates that nobody recorded, and
 // that the fit therefore took for unrelated. It assumes one for each known one.

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ func (p localPair) reason() string {
 	const maxLine = 100
 	evidence := p.ix.Evidence(p.a, p.b)
 	if p.ErrorLine > 0 && len(evidence.Lines) > 0 {
-		line := []rune(text.InertLine(evidence.Lines[0]))
+		line := []rune(text.InertLine(cmp.Or(text.Message(evidence.Lines[0]), evidence.Lines[0])))
 		if len(line) > maxLine {
 			line = append(line[:maxLine], '…')
 		}
@@ -24,7 +25,7 @@ func (p localPair) reason() string {
 	words := localTellingWords(evidence.Terms, p.a.Title+"\n"+p.b.Title)
 	alikeTitles := p.Spelling >= 0.5
 	switch {
-	case len(words) > 0 && len(evidence.Lines) > 1:
+	case len(words) > 0 && len(evidence.Lines) > 2:
 		return "They share stack frames, and both mention " + localList(words) + "."
 	case len(words) > 0 && alikeTitles:
 		return "The titles are alike, and both mention " + localList(words) + "."
@@ -51,11 +52,24 @@ func localTellingWords(shared []string, titles string) []string {
 		terms = append(terms, term)
 		if quoted := "“" + word + "”"; strings.Contains(titles, word) {
 			inTitles = append(inTitles, quoted)
-		} else {
+		} else if !localIsSerial(word) {
 			inBodies = append(inBodies, quoted)
 		}
 	}
-	return slices.Concat(inTitles, inBodies)[:min(len(terms), maxWords)]
+	words := slices.Concat(inTitles, inBodies)
+	return words[:min(len(words), maxWords)]
+}
+
+// localIsSerial spots line numbers, hashes and build ids: rare, but no help to a reader.
+func localIsSerial(word string) bool {
+	const mostInACode = 5
+	digits := 0
+	for _, r := range word {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+	}
+	return digits == len(word) || digits > mostInACode
 }
 
 func localList(words []string) string {

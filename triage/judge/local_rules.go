@@ -47,6 +47,10 @@ func (p localPair) finding() localFinding {
 		return localFinding{atMost: localDoubted, reason: "They look alike, but are for different base branches."}
 	case len(a.Files) > 0 && len(b.Files) > 0 && !slices.ContainsFunc(a.Files, func(f string) bool { return slices.Contains(b.Files, f) }):
 		return localFinding{atMost: localDoubted, reason: "They look alike, but change different files."}
+	case strings.HasPrefix(a.Title, `Revert "`) != strings.HasPrefix(b.Title, `Revert "`):
+		return localFinding{atMost: localDoubted, reason: "They look alike, but only one is a revert."}
+	case a.AuthorIsBot && a.Author == b.Author && a.Title != b.Title:
+		return localFinding{atMost: localDoubted, reason: "One bot wrote both on one pattern, under different titles."}
 	case p.Text < localCopyText:
 		return localFinding{atMost: 1}
 	default:

@@ -90,12 +90,15 @@ func TestLocalLikelihood(t *testing.T) {
 			by("bob", "Mailbox unreadable", "My laptop battery died while syncing."+failure), likely, "journal checksum mismatch"},
 		"two accounts around one log": {by("ann", localTitle, localReport+"\nIt began when I moved house and changed my provider last spring.\n"+log),
 			by("bob", localTitle, localReport+"\nOnly shared team rooms suffer, never personal ones, whoever books them.\n"+log), queued, ""},
-		"siblings by a word":      {by("ann", localTitle+" on Linux", localReport), by("ann", localTitle+" on macOS", localReport), doubted, "“Linux”"},
-		"siblings by a number":    {original, by("ann", localTitle+" (2)", localReport), doubted, "number"},
-		"siblings by the body":    {original, by("ann", localTitle, edited("late", "early")), queued, ""},
-		"siblings by a sign":      {by("ann", localTitle, localReport+" a < b"), by("ann", localTitle, localReport+" a > b"), queued, ""},
-		"siblings past the cut":   {by("ann", localTitle, localReport+log+"one"), by("ann", localTitle, localReport+log+"two"), queued, ""},
-		"siblings by an unknown":  {original, by("", localTitle, edited("late", "early")), queued, ""},
+		"siblings by a word":     {by("ann", localTitle+" on Linux", localReport), by("ann", localTitle+" on macOS", localReport), doubted, "“Linux”"},
+		"siblings by a number":   {original, by("ann", localTitle+" (2)", localReport), doubted, "number"},
+		"siblings by the body":   {original, by("ann", localTitle, edited("late", "early")), queued, ""},
+		"siblings by a sign":     {by("ann", localTitle, localReport+" a < b"), by("ann", localTitle, localReport+" a > b"), queued, ""},
+		"siblings past the cut":  {by("ann", localTitle, localReport+log+"one"), by("ann", localTitle, localReport+log+"two"), queued, ""},
+		"siblings by an unknown": {original, by("", localTitle, edited("late", "early")), queued, ""},
+		"a bot's pattern": {triage.Item{Author: "bot", AuthorIsBot: true, Title: "Bump zlib to 1.3", Body: localReport},
+			triage.Item{Author: "bot", AuthorIsBot: true, Title: "Update libpng", Body: localReport}, doubted, "bot"},
+		"a revert":                {original, by("bob", `Revert "`+localTitle+`"`, localReport), doubted, "revert"},
 		"unfilled forms":          {by("ann", "Crash report", form), by("bob", "Crash report", form), doubted, "too little"},
 		"one branch":              {pull("main", "a.go"), pull("main", "a.go", "b.go"), closes, "word for word"},
 		"different base branches": {pull("main"), pull("release-2"), doubted, "base branches"},
@@ -119,7 +122,7 @@ func TestLocalLikelihood(t *testing.T) {
 	}
 }
 
-func TestLocalRanksACrashThatManyReport(t *testing.T) {
+func TestLocalQueuesACrashThatManyReport(t *testing.T) {
 	const crash = "\n\npanic: journal segment has no header\n\tjournal/segment.go:88 +0x1c\n\tjournal/open.go:31 +0x90"
 	var items []triage.Item
 	for i := range 150 {
@@ -130,8 +133,16 @@ func TestLocalRanksACrashThatManyReport(t *testing.T) {
 		}
 		items = append(items, it)
 	}
-	if v := localVerdict(localIndex(items...), 2, 1); localLikelihood(v) < 0.2 || !strings.Contains(v.Reason, "journal segment has no header") {
-		t.Errorf("got %#v", v)
+	ix := localIndex(items...)
+	for number := 1; number <= len(items); number++ {
+		for _, v := range Local(ix, number, ix.Search([]int{number}, retrieve.Query{K: 2})[0]) {
+			if crashed := number <= 50; v.Relation.IsDuplicate() != crashed || crashed && !strings.Contains(v.Reason, "journal segment has no header") {
+				t.Errorf("%v: %s, %q", v.Pair, v.Relation, v.Reason)
+			}
+		}
+	}
+	if got := len(ix.Search([]int{1}, retrieve.Query{K: 60})[0]); got != 49 {
+		t.Errorf("found %d of the 49 other reports", got)
 	}
 }
 

@@ -10,15 +10,14 @@ import (
 	"dupcanon/triage/text"
 )
 
-const (
-	maxEvidenceLines = 12
-	maxEvidenceTerms = 12
-)
+// maxEvidence is how many shared lines, and how many shared words, are given.
+const maxEvidence = 12
 
 // Evidence is what two items have in common, and how their titles differ. All of
 // it is the authors' own text, so it must be made inert before it is printed.
 type Evidence struct {
-	// Lines are the error lines and stack frames that both have, errors first.
+	// Lines are the error lines and stack frames that both have: the errors,
+	// rarest first, and then the frames.
 	// A line that the two write differently, say with another memory address, is
 	// given in both forms.
 	Lines []string
@@ -35,7 +34,7 @@ func (ix *Index) Evidence(a, b *triage.Item) Evidence {
 	titleB, bodyB := ix.clean(b)
 	textA, textB := titleA+"\n"+bodyA, titleB+"\n"+bodyB
 	return Evidence{
-		Lines:      sharedFailures(bodyA, bodyB),
+		Lines:      ix.sharedFailures(bodyA, bodyB),
 		Terms:      ix.sharedTerms(textA, textB),
 		TitleOnlyA: ix.wordsOnlyIn(titleA, titleB),
 		TitleOnlyB: ix.wordsOnlyIn(titleB, titleA),
@@ -43,10 +42,6 @@ func (ix *Index) Evidence(a, b *triage.Item) Evidence {
 }
 
 func (ix *Index) sharedTerms(a, b string) []string {
-	type shared struct {
-		frequency int
-		forms     []string
-	}
 	rare := max(len(ix.items)/10, 3)
 	inB := make(map[string]string)
 	for word := range text.Words(b) {
@@ -70,12 +65,22 @@ func (ix *Index) sharedTerms(a, b string) []string {
 			}
 		}
 	}
+	return rarestFirst(found)
+}
+
+// shared is a word or a line that two items have, and how many items have it.
+type shared struct {
+	frequency int
+	forms     []string
+}
+
+func rarestFirst(found []shared) []string {
 	slices.SortStableFunc(found, func(x, y shared) int { return cmp.Compare(x.frequency, y.frequency) })
-	var words []string
-	for _, s := range found[:min(len(found), maxEvidenceTerms)] {
-		words = append(words, s.forms...)
+	var forms []string
+	for _, s := range found[:min(len(found), maxEvidence)] {
+		forms = append(forms, s.forms...)
 	}
-	return words
+	return forms
 }
 
 // joinPair puts the overlapping pairs of a script without spaces back together.

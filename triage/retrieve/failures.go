@@ -1,6 +1,7 @@
 package retrieve
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,7 +61,7 @@ func errorKeys(body string) []uint64 {
 	return keys
 }
 
-func sharedFailures(a, b string) []string {
+func (ix *Index) sharedFailures(a, b string) []string {
 	inB := make(map[uint64]string)
 	for line := range strings.Lines(b) {
 		if f, ok := readFailure(line); ok && inB[f.key] == "" {
@@ -70,20 +71,21 @@ func sharedFailures(a, b string) []string {
 	if len(inB) == 0 {
 		return nil
 	}
-	var errors, frames []string
+	var found []shared
 	for line := range strings.Lines(a) {
 		f, ok := readFailure(line)
-		other, shared := inB[f.key]
-		if !ok || !shared {
+		other, inBoth := inB[f.key]
+		if !ok || !inBoth {
 			continue
 		}
 		delete(inB, f.key)
-		if forms := slices.Compact([]string{f.line, other}); f.frame {
-			frames = append(frames, forms...)
-		} else {
-			errors = append(errors, forms...)
+		frequency := 0
+		if id, known := ix.vocabulary.errors[f.key]; f.frame {
+			frequency = math.MaxInt
+		} else if known {
+			frequency = ix.views[errorLines].Frequency(id)
 		}
+		found = append(found, shared{frequency, slices.Compact([]string{f.line, other})})
 	}
-	lines := slices.Concat(errors, frames)
-	return lines[:min(len(lines), maxEvidenceLines)]
+	return rarestFirst(found)
 }

@@ -75,3 +75,11 @@ func TestEvidence(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+func TestEvidenceGivesTheRarestErrorFirst(t *testing.T) {
+	const common, rare = "Failed: exit status 1", "error: seal is nil"
+	ix := retrieve.NewIndex(issues("a\n"+common+"\n"+rare, "b\n"+common+"\n"+rare, "c\n"+common))
+	if diff := cmp.Diff([]string{rare, common}, ix.Evidence(ix.Item(1), ix.Item(2)).Lines); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

@@ -105,7 +105,7 @@ func (p *probe) estimate(row int, cosine float64) float64 {
 }
 
 // rankWeights are fitted by TestRefit, in the order of the signals.
-var rankWeights = [...]float64{8.48, 5.29, 4.03, 5.09, 4.76, 4.88}
+var rankWeights = [...]float64{8.82, 5.13, 4.05, 4.78, 4.72, 5.05}
 
 // signals each run from 0 to 1, and more is likelier a duplicate.
 func (l Likeness) signals() [len(rankWeights)]float64 {

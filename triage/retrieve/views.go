@@ -56,11 +56,11 @@ func (ix *Index) buildViews(docs []document) (views [viewCount]*sparse.Matrix) {
 		v.addPhrases(bag, docs[row].title, titleWeight, buckets)
 		v.addPhrases(bag, docs[row].body, 1, buckets)
 	}).Compact()
-	views[errorLines] = sparse.New(len(docs), buckets.count(), func(row int, bag *sparse.Bag) {
+	views[errorLines] = sparse.New(len(docs), len(v.errors), func(row int, bag *sparse.Bag) {
 		for _, key := range docs[row].errors {
-			bag.Add(buckets.of(key), 1)
+			bag.Add(v.errors[key], 1)
 		}
-	}).Compact()
+	})
 	return views
 }
 

@@ -8,12 +8,14 @@ import (
 	"dupcanon/triage/text"
 )
 
-// vocabulary numbers the words of an index and their terms, in order of first use.
+// vocabulary numbers the words of an index, their terms and its error lines,
+// in order of first use.
 type vocabulary struct {
 	words     map[string]uint32 // as written
 	wordTerms [][]uint32        // the first is the whole word's
 	terms     map[string]uint32
 	termNames []string
+	errors    map[uint64]uint32 // by the key of an error line
 }
 
 // document is the numbered words of one item.
@@ -57,7 +59,15 @@ func tokenize(n int, textOf func(i int) (title, body string)) (*vocabulary, []do
 			}
 		}
 	}
-	return newVocabulary(words), docs
+	v := newVocabulary(words)
+	for _, doc := range docs {
+		for _, key := range doc.errors {
+			if _, known := v.errors[key]; !known {
+				v.errors[key] = uint32(len(v.errors))
+			}
+		}
+	}
+	return v, docs
 }
 
 func newVocabulary(words numbering) *vocabulary {
@@ -65,7 +75,7 @@ func newVocabulary(words numbering) *vocabulary {
 	parallel.Each(len(spelled), func(id int) { spelled[id] = text.Terms(words.names[id]) })
 
 	terms := numbering{ids: make(map[string]uint32, len(spelled))}
-	v := &vocabulary{words: words.ids, wordTerms: make([][]uint32, len(spelled)), terms: terms.ids}
+	v := &vocabulary{words: words.ids, wordTerms: make([][]uint32, len(spelled)), terms: terms.ids, errors: make(map[uint64]uint32)}
 	var ids []uint32
 	for id, names := range spelled {
 		start := len(ids)

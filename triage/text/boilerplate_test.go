@@ -193,3 +193,17 @@ func TestLinesMarkWhatStripRemoves(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+// BenchmarkStripLongLines shows that time grows with the length of a body, not
+// with its square, up to GitHub's limit.
+func BenchmarkStripLongLines(b *testing.B) {
+	learned := text.LearnBoilerplate(tracker(20))
+	for _, piece := range []string{"<!-- -->", "<!--\n", "a.go:", "```\n", "語"} {
+		body := strings.Repeat(piece, 65536/len(piece)) + "-->"
+		b.Run(fmt.Sprintf("%q", piece), func(b *testing.B) {
+			for b.Loop() {
+				text.IsFailure(learned.Strip(body))
+			}
+		})
+	}
+}

@@ -76,7 +76,8 @@ func identifierParts(word string) []string {
 var functionWords = wordSet(`a an the this that these those there here it its i me my we our us you your he she they them their
 	is are was were be been being am do does did doing done has have had having will would shall should can could may might must
 	and or but so than then as at by of on in into to from with for about also just very too such some any
-	what which who whom how why when where while if because s t d m ll re ve don doesn didn isn aren wasn won`)
+	what which who whom how why when where while if because s t d m ll re ve don doesn didn isn aren wasn won
+	dont doesnt didnt isnt cant wont`)
 
 // vagueWords fit any report, so they say nothing of this one.
 var vagueWords = wordSet(`bug bugs issue issues problem problems error errors help please pls thanks thank hi hello urgent asap
