@@ -27,6 +27,7 @@ type Repo struct {
 	Closures    Closures
 	Stages      Stages
 	Failures    Failures
+	Labels      Labels
 
 	family
 	name atomic.Pointer[triage.Repo]
@@ -82,7 +83,7 @@ func findRepo(ctx context.Context, c conn, condition string, args ...any) (*Repo
 		Items: Items{f}, Syncs: Syncs{f}, Maintainers: Maintainers{f}, Setups: Setups{f},
 		Embeddings: Embeddings{f}, Candidates: Candidates{f}, Verdicts: Verdicts{f}, Edges: Edges{f},
 		Decisions: Decisions{f}, CloseRuns: CloseRuns{f}, Closures: Closures{f}, Stages: Stages{f}, Failures: Failures{f},
-		family: f,
+		Labels: Labels{f}, family: f,
 	}
 	r.name.Store(&name)
 	return r, nil
