@@ -33,8 +33,8 @@ const itemsPerStep = 1000
 // candidate sets stale, and the sets that contain it unjudged.
 //
 // An item older than the stored one, by UpdatedAt, is ignored. What some
-// sources cannot tell is kept: NodeID, Files, and DuplicateOf while the item
-// stays closed.
+// sources cannot tell is kept: NodeID, Files until a push, and DuplicateOf while
+// the item stays closed.
 func (t Items) Save(ctx context.Context, items []triage.Item, at time.Time) (Saved, error) {
 	var saved Saved
 	if len(items) == 0 {
@@ -92,7 +92,7 @@ func (t Items) saveStep(ctx context.Context, tx conn, items []*triage.Item, at t
 		switch {
 		case old == nil:
 			saved.Added++
-		case !it.UpdatedAt.IsZero() && it.UpdatedAt.Before(old.UpdatedAt):
+		case outdated(&it, old):
 			saved.Outdated++
 			continue
 		case it.ContentHash != old.ContentHash:
@@ -141,6 +141,16 @@ func normalized(it triage.Item) triage.Item {
 	return it
 }
 
+// outdated reports whether an incoming item is older than the stored one. One
+// without a date cannot show that an item was reopened after a dated close: an
+// old export would otherwise reject every pair that has been closed since.
+func outdated(it, old *triage.Item) bool {
+	if it.UpdatedAt.IsZero() {
+		return it.IsOpen() && !old.IsOpen() && !old.UpdatedAt.IsZero()
+	}
+	return it.UpdatedAt.Before(old.UpdatedAt)
+}
+
 // merged fills in an incoming item from the stored one, if there is one.
 func merged(old *triage.Item, it triage.Item) triage.Item {
 	if old == nil {
@@ -153,7 +163,7 @@ func merged(old *triage.Item, it triage.Item) triage.Item {
 	if it.NodeID == "" {
 		it.NodeID = old.NodeID
 	}
-	if it.Files == nil {
+	if it.Files == nil && (it.HeadCommit == "" || it.HeadCommit == old.HeadCommit) {
 		it.Files = old.Files
 	}
 	if it.DuplicateOf == 0 && !it.IsOpen() && !old.IsOpen() {

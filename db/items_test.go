@@ -72,12 +72,16 @@ func TestItemUpdates(t *testing.T) {
 		same(t, save(db.Saved{Unchanged: 1}), full)
 		it.Body, it.UpdatedAt = "An old export.", noon.Add(-time.Second)
 		same(t, save(db.Saved{Outdated: 1}), full)
-		it.Body, it.UpdatedAt = "Of unknown age.", time.Time{}
+		it.State, it.UpdatedAt = triage.StateOpen, time.Time{}
+		same(t, save(db.Saved{Outdated: 1}), full)
+		it.Body, it.State = "Of unknown age.", triage.StateClosed
 		edited := save(db.Saved{Edited: 1})
 		same(t, edited.ContentVersion, 2)
 		same(t, edited.Body, it.Body)
 		it.State = triage.StateOpen
 		same(t, save(db.Saved{Updated: 1}).DuplicateOf, 0)
+		it.HeadCommit = "pushed"
+		same(t, save(db.Saved{Updated: 1}).Files, nil)
 	})
 }
 

@@ -74,8 +74,9 @@ func (t *Task) Run(ctx context.Context, stage Stage) error {
 			break
 		}
 		group.Go(func() error {
-			if batchCtx.Err() != nil {
-				return context.Cause(batchCtx)
+			// Waiting for a free worker may have taken a while.
+			if capped.Load() || batchCtx.Err() != nil {
+				return nil
 			}
 			result, err := stage.Do(batchCtx, batch)
 			if err != nil {

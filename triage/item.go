@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // ItemType says what an item is. Items are only compared within a type.
@@ -125,12 +126,14 @@ func (it *Item) FiledBefore(other *Item) bool {
 	return it.CreatedAt.Before(other.CreatedAt)
 }
 
-var textNormalizer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
-
 // NormalizeText gives text the one form in which it is hashed and stored: valid
 // UTF-8 without NUL, which Postgres refuses, with Unix line ends, and trimmed.
 func NormalizeText(s string) string {
-	return strings.TrimSpace(textNormalizer.Replace(strings.ToValidUTF8(s, "\uFFFD")))
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\uFFFD")
+	}
+	s = strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+	return strings.TrimSpace(strings.ReplaceAll(s, "\x00", "\uFFFD"))
 }
 
 // ContentHash identifies what an item says. State, labels and other metadata

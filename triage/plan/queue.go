@@ -11,6 +11,8 @@ import (
 const (
 	// queueFloor is the likelihood below which a pair is not worth a look.
 	queueFloor = 0.03
+	// fixedFloor is higher, since nearly every item resembles some closed one.
+	fixedFloor = 0.1
 	// outdatedLikelihood ranks a pair that was accepted before an edit.
 	outdatedLikelihood = 0.8
 	// indirect discounts what speaks for a pair only by way of other members.
@@ -117,7 +119,7 @@ func (q *queuer) addBestCandidates() {
 		}
 		if target := q.Facts.Item(f.Target); !isFixed(target) {
 			q.offer(f.Pair, f.Relation, f.Likelihood)
-		} else if _, decided := q.Clusters.Rulings.Last(f.Pair); !decided && !matched[f.Number] {
+		} else if _, decided := q.Clusters.Rulings.Last(f.Pair); !decided && !matched[f.Number] && f.Likelihood >= fixedFloor {
 			matched[f.Number] = true
 			q.fixed = append(q.fixed, Entry{Pair: f.Pair, Likelihood: f.Likelihood, Finding: f})
 		}
