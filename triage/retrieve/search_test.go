@@ -240,3 +240,11 @@ func TestUnknownItems(t *testing.T) {
 		}
 	}
 }
+
+func TestVectorOfAnotherLengthCountsAsMissing(t *testing.T) {
+	ix := retrieve.NewIndex(issues("a", "b", "c", "d")).WithVectors(map[int][]float32{1: {1, 0}, 2: {1, 0, 0}, 3: {1, 1}, 4: {}})
+	found := ix.Search([]int{1, 2}, retrieve.Query{Retrieval: triage.Vector, K: 8})
+	if !slices.Equal(numbersOf(found[0]), []int{3}) || len(found[1]) > 0 {
+		t.Errorf("found %v", found)
+	}
+}

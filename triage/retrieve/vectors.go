@@ -1,6 +1,9 @@
 package retrieve
 
 import (
+	"maps"
+	"slices"
+
 	"dupcanon/triage"
 	"dupcanon/triage/retrieve/internal/dense"
 )
@@ -16,12 +19,14 @@ type vectors struct {
 
 // WithVectors returns an index that can also search by embeddings. The vectors
 // are by item number and may cover only some of the items. They must be of one
-// model, and so of one length, and must not change afterwards.
+// model and must not change afterwards. One of another length than most counts
+// as missing.
 func (ix *Index) WithVectors(byNumber map[int][]float32) *Index {
 	v := &vectors{places: make(map[int]int, len(byNumber))}
+	dimensions := usualLength(byNumber)
 	var ordered [][]float32
 	for row := range ix.items {
-		if number := ix.items[row].Number; len(byNumber[number]) > 0 {
+		if number := ix.items[row].Number; len(byNumber[number]) == dimensions {
 			v.places[number] = len(ordered)
 			v.rows = append(v.rows, row)
 			ordered = append(ordered, byNumber[number])
@@ -31,6 +36,21 @@ func (ix *Index) WithVectors(byNumber map[int][]float32) *Index {
 	with := *ix
 	with.vectors = v
 	return &with
+}
+
+// usualLength is never 0, which is the length of a missing vector.
+func usualLength(byNumber map[int][]float32) int {
+	counts := make(map[int]int)
+	for _, vector := range byNumber {
+		counts[len(vector)]++
+	}
+	usual := 1
+	for _, length := range slices.Sorted(maps.Keys(counts)) {
+		if length > 0 && counts[length] > counts[usual] {
+			usual = length
+		}
+	}
+	return usual
 }
 
 // cosine takes two item numbers, and reports whether both have a vector.
