@@ -1,0 +1,251 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cli/go-gh/v2/pkg/config"
+	"github.com/cli/go-gh/v2/pkg/repository"
+	"github.com/cli/go-gh/v2/pkg/term"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"dupcanon/cli/internal/settings"
+	"dupcanon/db"
+	"dupcanon/ghclient"
+	"dupcanon/pipeline"
+	"dupcanon/triage"
+)
+
+// maxLogSize is where the log starts afresh; one earlier file is kept.
+const maxLogSize = 16 << 20
+
+// app is one invocation: its streams, the flags that every command takes, and
+// what has to be closed at the end.
+type app struct {
+	in          io.Reader
+	out, errOut io.Writer
+	// Each says whether that stream is a terminal.
+	inTTY, outTTY, errTTY bool
+	progress              *progressLine
+
+	repo     string
+	database string
+	itemType triage.ItemType
+	source   triage.Source
+	json     bool
+	jq       string
+	yes      bool
+
+	cleanups []func()
+}
+
+// allTypes is the --type that means every one.
+const allTypes triage.ItemType = "all"
+
+func newApp() *app {
+	a := &app{
+		in: os.Stdin, out: os.Stdout,
+		inTTY: term.IsTerminal(os.Stdin), outTTY: term.IsTerminal(os.Stdout), errTTY: term.IsTerminal(os.Stderr),
+		itemType: allTypes, source: triage.SourceRaw,
+	}
+	a.progress = newProgressLine(os.Stderr, a.errTTY)
+	a.errOut = a.progress
+	a.onClose(a.progress.stop)
+	return a
+}
+
+func (a *app) addGlobalFlags(flags *pflag.FlagSet) {
+	flags.StringVarP(&a.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO` (default: this checkout's)")
+	flags.StringVar(&a.database, "db", "", "a postgres:// URL or a SQLite file `path` (default: $DUPCANON_DB, else in the data directory)")
+	flags.Var(oneOf(&a.itemType, triage.Issue, triage.PullRequest, allTypes), "type", "the type of item")
+	flags.BoolVar(&a.json, "json", false, "print JSON")
+	flags.Var(jqFlag{&a.jq}, "jq", "print JSON, filtered by a jq `expression`")
+	flags.BoolVarP(&a.yes, "yes", "y", false, "answer yes instead of being asked")
+}
+
+func (a *app) onClose(cleanup func()) { a.cleanups = append(a.cleanups, cleanup) }
+
+func (a *app) close() {
+	for _, cleanup := range slices.Backward(a.cleanups) {
+		cleanup()
+	}
+}
+
+func (a *app) types() []triage.ItemType {
+	if a.itemType == allTypes {
+		return triage.GitHubTypes()
+	}
+	return []triage.ItemType{a.itemType}
+}
+
+func (a *app) scopes() []triage.Scope {
+	var scopes []triage.Scope
+	for _, t := range a.types() {
+		scopes = append(scopes, triage.Scope{Type: t, Source: a.source})
+	}
+	return scopes
+}
+
+// filledScopes are the scopes asked for, less those without items unless the
+// type was named.
+func (a *app) filledScopes(ctx context.Context, env *pipeline.Env) ([]triage.Scope, error) {
+	repo, err := env.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var filled []triage.Scope
+	for _, scope := range a.scopes() {
+		counts, err := repo.Items.Counts(ctx, scope.Type)
+		if err != nil {
+			return nil, err
+		}
+		if counts != (db.ItemCounts{}) || a.itemType != allTypes {
+			filled = append(filled, scope)
+		}
+	}
+	return filled, nil
+}
+
+// withEnv makes a command's RunE from a function that works on the repository.
+func (a *app) withEnv(run func(ctx context.Context, env *pipeline.Env, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		env, err := a.open(cmd)
+		if err != nil {
+			return err
+		}
+		if err := a.chooseRepo(cmd.Context(), env); err != nil {
+			return err
+		}
+		return run(cmd.Context(), env, args)
+	}
+}
+
+// open loads the settings and opens the user's store. It chooses no repository.
+func (a *app) open(cmd *cobra.Command) (*pipeline.Env, error) {
+	if err := settings.Load(cmd.Context(), a.errOut); err != nil {
+		return nil, err
+	}
+	env, err := a.newEnv(cmd, a.databaseLocation(), settings.DataDir(), settings.ConfigDir())
+	if err != nil {
+		return nil, err
+	}
+	env.Connect = connector(env.Log)
+	return env, nil
+}
+
+func (a *app) databaseLocation() string {
+	return cmp.Or(a.database, settings.DB.Get(), filepath.Join(settings.DataDir(), "dupcanon.db"))
+}
+
+func (a *app) newEnv(cmd *cobra.Command, database, dataDir, configDir string) (*pipeline.Env, error) {
+	env := &pipeline.Env{
+		DataDir: dataDir, ConfigDir: configDir, Command: cmd.Name(),
+		Now: time.Now, Rand: rand.Reader, Progress: a.progress.show,
+	}
+	var err error
+	if env.RunID, err = env.NewID(); err != nil {
+		return nil, err
+	}
+	if env.Store, err = db.Open(cmd.Context(), database); err != nil {
+		return nil, err
+	}
+	a.onClose(func() { _ = env.Store.Close() })
+
+	log, err := openLog(env.LogPath())
+	if err != nil {
+		return nil, fmt.Errorf("open the log: %w; set %s to a folder that you can write to", err, settings.Home)
+	}
+	a.onClose(func() { _ = log.Close() })
+	env.Log = slog.New(slog.NewJSONHandler(log, nil)).With("run_id", env.RunID, "command", env.Command)
+	return env, nil
+}
+
+func openLog(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLogSize {
+		// This fails on Windows while another process logs; the next one will do it.
+		_ = os.Rename(path, path+".1")
+	}
+	return os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+}
+
+// connector keeps one client for each host, since the client paces the writes.
+func connector(log *slog.Logger) func(host string) (*ghclient.Client, error) {
+	var mu sync.Mutex
+	clients := make(map[string]*ghclient.Client)
+	return func(host string) (*ghclient.Client, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if client := clients[host]; client != nil {
+			return client, nil
+		}
+		client, err := ghclient.New(ghclient.Options{Host: host, Log: log})
+		clients[host] = client
+		return client, err
+	}
+}
+
+// chooseRepo points env at the repository of --repo, or of this checkout.
+func (a *app) chooseRepo(ctx context.Context, env *pipeline.Env) error {
+	var (
+		found repository.Repository
+		err   error
+	)
+	if a.repo != "" {
+		if found, err = repository.Parse(a.repo); err != nil {
+			return fmt.Errorf("--repo: %w", err)
+		}
+	} else if found, err = repository.Current(); err != nil {
+		return errors.New("no repository: this is not a checkout of one on GitHub; name it with --repo OWNER/REPO" + storedRepos(ctx, env))
+	}
+	setRepo(env, triage.Repo{Host: found.Host, Owner: found.Owner, Name: found.Name})
+	return nil
+}
+
+func setRepo(env *pipeline.Env, repo triage.Repo) {
+	env.Repo, env.User = repo, userName(repo.Host)
+}
+
+func storedRepos(ctx context.Context, env *pipeline.Env) string {
+	repos, err := env.Store.Repos(ctx)
+	if err != nil || len(repos) == 0 {
+		return ", or try `dupcanon demo`"
+	}
+	names := make([]string, len(repos))
+	for i, repo := range repos {
+		names[i] = repo.String()
+	}
+	return " (the database has " + strings.Join(names, ", ") + ")"
+}
+
+// userName is who decisions and signatures are recorded for. It asks no server,
+// so that it is the same on and off line.
+func userName(host string) string {
+	if name := settings.User.Get(); name != "" {
+		return name
+	}
+	if gh, err := config.Read(nil); err == nil {
+		if login, err := gh.Get([]string{"hosts", host, "user"}); err == nil && login != "" {
+			return login
+		}
+	}
+	if account, err := user.Current(); err == nil && account.Username != "" {
+		return account.Username
+	}
+	return "unknown"
+}

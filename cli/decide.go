@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"dupcanon/pipeline"
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+)
+
+type decisionJSON struct {
+	Type     triage.ItemType    `json:"type"`
+	Decision triage.Action      `json:"decision"`
+	Number   int                `json:"number"`
+	Of       *int               `json:"of"`
+	Row      *rowJSON           `json:"row"`
+	Blocked  *triage.SkipReason `json:"blocked"`
+	Message  string             `json:"message"`
+}
+
+// verdictFlags are decide's flags, of which exactly one is set.
+type verdictFlags map[triage.Action]*bool
+
+func (f verdictFlags) action() (triage.Action, error) {
+	var chosen []triage.Action
+	for action, set := range f {
+		if *set {
+			chosen = append(chosen, action)
+		}
+	}
+	if len(chosen) != 1 {
+		return "", errors.New("decide takes exactly one of --accept, --reject, --skip, --pin and --undo")
+	}
+	return chosen[0], nil
+}
+
+func numberFlag(value *int) countFlag { return count(value, 0, 1, math.MaxInt32) }
+
+func (a *app) decideCommand() *cobra.Command {
+	var (
+		action         triage.Action
+		number, target int
+		actions        verdictFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "decide [N]",
+		Short: "Accept, reject or skip a pair, pin a canonical, or undo",
+		Example: "  dupcanon decide 812 --of 97 --accept   # #812 is a duplicate of #97\n" +
+			"  dupcanon decide 97 --pin\n  dupcanon decide --undo",
+		Args: func(_ *cobra.Command, args []string) (err error) {
+			if action, err = actions.action(); err != nil {
+				return err
+			}
+			switch {
+			case action == triage.Undo && (len(args) > 0 || target != 0):
+				return errors.New("--undo takes no item: it undoes your latest decision")
+			case action == triage.Undo:
+				return nil
+			case len(args) != 1:
+				return fmt.Errorf("--%s takes the number of one item", action)
+			case action == triage.Pin && target != 0:
+				return errors.New("--pin takes no --of: it makes the item the canonical of its cluster")
+			case action != triage.Pin && target == 0:
+				return fmt.Errorf("--%s needs --of M, the item that it may duplicate", action)
+			case numberFlag(&number).Set(args[0]) != nil:
+				return fmt.Errorf("%q is not the number of an item", args[0])
+			}
+			return nil
+		},
+		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) error {
+			outcome, err := a.decide(ctx, env, action, triage.Pair{Number: number, Target: target})
+			if err != nil {
+				return err
+			}
+			if !a.wantsJSON() {
+				a.say("%s", outcome.Message)
+				return nil
+			}
+			d := outcome.Decisions[0]
+			out := decisionJSON{Type: d.Type, Decision: d.Action, Number: d.Number, Of: orNull(d.Target), Blocked: orNull(outcome.Blocked), Message: outcome.Message}
+			if outcome.Row != nil {
+				out.Row = new(newRowJSON(*outcome.Row))
+			}
+			return a.printJSON(out)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.Var(numberFlag(&target), "of", "the item that N may be a duplicate of")
+	actions = verdictFlags{
+		triage.Accept: flags.Bool("accept", false, "N is a duplicate of it"),
+		triage.Reject: flags.Bool("reject", false, "N is not a duplicate of it"),
+		triage.Skip:   flags.Bool("skip", false, "keep the pair out of plans until undone"),
+		triage.Pin:    flags.Bool("pin", false, "make N the canonical of its cluster"),
+		triage.Undo:   flags.Bool("undo", false, "take back your latest decision"),
+	}
+	return cmd
+}
+
+func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Action, pair triage.Pair) (review.Outcome, error) {
+	open := func(t triage.ItemType) (*review.Session, error) {
+		return review.Open(ctx, env, review.Options{Scope: triage.Scope{Type: t, Source: a.source}})
+	}
+	if action == triage.Undo {
+		t, err := review.LastDecidedType(ctx, env, a.types())
+		if err != nil {
+			return review.Outcome{}, err
+		}
+		session, err := open(t)
+		if err != nil {
+			return review.Outcome{}, err
+		}
+		return session.Undo(ctx, triage.ViaScript)
+	}
+
+	var (
+		choice review.Choice
+		err    error
+	)
+	if choice.Item, err = review.Find(ctx, env, pair.Number); err == nil && action != triage.Pin {
+		choice.Target, err = review.Find(ctx, env, pair.Target)
+	}
+	if err != nil {
+		return review.Outcome{}, err
+	}
+	if a.itemType != allTypes && a.itemType != choice.Item.Type {
+		return review.Outcome{}, fmt.Errorf("#%d is no %s; leave out --type", pair.Number, a.itemType.Policy().Noun)
+	}
+	session, err := open(choice.Item.Type)
+	if err != nil {
+		return review.Outcome{}, err
+	}
+	return session.Decide(ctx, review.Request{Action: action, Via: triage.ViaScript, Choices: []review.Choice{choice}})
+}
+
+// orNull turns a zero value into JSON's null.
+func orNull[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}

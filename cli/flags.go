@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/itchyny/gojq"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"dupcanon/triage"
+)
+
+// These flags check their values as they are parsed, so that a bad one is
+// refused before anything has been opened or changed.
+
+type choiceFlag[T ~string] struct {
+	value   *T
+	allowed []T
+}
+
+func oneOf[T ~string](value *T, allowed ...T) choiceFlag[T] { return choiceFlag[T]{value, allowed} }
+
+func (f choiceFlag[T]) String() string { return string(*f.value) }
+
+func (f choiceFlag[T]) Type() string {
+	names := make([]string, len(f.allowed))
+	for i, v := range f.allowed {
+		names[i] = string(v)
+	}
+	return strings.Join(names, "|")
+}
+
+func (f choiceFlag[T]) Set(s string) error {
+	v := T(strings.ToLower(strings.TrimSpace(s)))
+	if !slices.Contains(f.allowed, v) {
+		return fmt.Errorf("it must be one of %s", f.Type())
+	}
+	*f.value = v
+	return nil
+}
+
+func stateFlag(f *triage.StateFilter) pflag.Value {
+	return oneOf(f, triage.OnlyOpen, triage.OnlyClosed, triage.AnyState)
+}
+
+// countFlag is a whole number within limits.
+type countFlag struct {
+	value       *int
+	least, most int
+}
+
+func count(value *int, preset, least, most int) countFlag {
+	*value = preset
+	return countFlag{value, least, most}
+}
+
+func (f countFlag) String() string { return strconv.Itoa(max(*f.value, 0)) }
+func (f countFlag) Type() string   { return "N" }
+
+func (f countFlag) Set(s string) error {
+	n, err := strconv.Atoi(strings.TrimPrefix(s, "#"))
+	if err != nil || n < f.least || n > f.most {
+		return fmt.Errorf("it must be a whole number from %d to %d", f.least, f.most)
+	}
+	*f.value = n
+	return nil
+}
+
+// fractionFlag is a number from 0 to 1 that may be left unset.
+type fractionFlag struct{ value **float64 }
+
+func (f fractionFlag) Type() string { return "0..1" }
+
+func (f fractionFlag) String() string {
+	if *f.value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(**f.value, 'g', -1, 64)
+}
+
+func (f fractionFlag) Set(s string) error {
+	x, err := strconv.ParseFloat(s, 64)
+	if inRange := x >= 0 && x <= 1; err != nil || !inRange {
+		return errors.New("it must be a number from 0 to 1, such as 0.9")
+	}
+	*f.value = &x
+	return nil
+}
+
+// minCloseFlag is a fraction above 0, which means "the default" further in.
+type minCloseFlag struct{ value *float64 }
+
+func (f minCloseFlag) Type() string   { return "0..1" }
+func (f minCloseFlag) String() string { return strconv.FormatFloat(*f.value, 'g', -1, 64) }
+
+func (f minCloseFlag) Set(s string) error {
+	var x *float64
+	if err := (fractionFlag{&x}).Set(s); err != nil || *x == 0 {
+		return errors.New("it must be a number above 0 and at most 1, such as 0.9")
+	}
+	*f.value = *x
+	return nil
+}
+
+// sinceFlag is a date, or a span back from now.
+type sinceFlag struct{ value *time.Time }
+
+func (f sinceFlag) Type() string   { return "when" }
+func (f sinceFlag) String() string { return "" }
+
+func (f sinceFlag) Set(s string) error {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.Parse(layout, s); err == nil {
+			*f.value = t
+			return nil
+		}
+	}
+	const century = 100 * 365 * 24
+	for unit, hours := range map[string]int{"h": 1, "d": 24, "w": 7 * 24} {
+		digits, ok := strings.CutSuffix(strings.ToLower(s), unit)
+		if n, err := strconv.Atoi(digits); ok && err == nil && n > 0 && n <= century/hours {
+			*f.value = time.Now().Add(-time.Duration(n*hours) * time.Hour)
+			return nil
+		}
+	}
+	return errors.New("it must be a span such as 12h, 30d or 6w, or a date as YYYY-MM-DD")
+}
+
+type jqFlag struct{ value *string }
+
+func (f jqFlag) Type() string   { return "expression" }
+func (f jqFlag) String() string { return *f.value }
+
+func (f jqFlag) Set(s string) error {
+	query, err := gojq.Parse(s)
+	if err == nil {
+		_, err = gojq.Compile(query)
+	}
+	*f.value = s
+	return err
+}
+
+// needs checks the number of arguments. A negative most sets no limit.
+func needs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || (most >= 0 && len(args) > most) {
+			return fmt.Errorf("%s takes %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,104 @@
+// Package cli is the command line: it reads flags and settings, builds the
+// adapters, calls the use cases and prints what they return.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"dupcanon/cli/internal/quietterm"
+	"dupcanon/ghclient"
+	"dupcanon/triage/text"
+)
+
+// The exit codes are gh's.
+const (
+	exitDone             = 0
+	exitFailed           = 1
+	exitCancelled        = 2
+	exitNotAuthenticated = 4
+)
+
+// errDeclined is a question that the user answered with no.
+var errDeclined = errors.New("cancelled")
+
+// Main runs the command in os.Args and returns the exit code.
+func Main() int {
+	quietterm.Restore()
+	// Libraries that log to the default logger would scribble over the workbench.
+	log.SetOutput(io.Discard)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal asks the work to stop; a second one ends the process.
+	context.AfterFunc(ctx, stop)
+
+	a := newApp()
+	err := a.rootCommand().ExecuteContext(ctx)
+	a.close()
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errDeclined):
+		fmt.Fprintln(a.errOut, "Cancelled.")
+		return exitCancelled
+	case ctx.Err() != nil:
+		fmt.Fprintln(a.errOut, "Cancelled. What was finished is saved; run the command again to go on.")
+		return exitCancelled
+	}
+	fmt.Fprintln(a.errOut, "dupcanon:", text.Inert(err.Error()))
+	if errors.Is(err, ghclient.ErrNotAuthenticated) {
+		return exitNotAuthenticated
+	}
+	return exitFailed
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{}
+	root.Use = "dupcanon"
+	root.Short = "Find duplicate issues and pull requests, and close them under a signed plan"
+	root.Long = root.Short + ".\n\nWithout a command, dupcanon opens the workbench."
+	root.Example = "  dupcanon demo            # try it on a fictional repository\n" +
+		"  dupcanon -R OWNER/REPO   # sync, analyse and review your own"
+	root.Args = nil // so that cobra suggests the command that was meant
+	root.Version = version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	a.addGlobalFlags(root.PersistentFlags())
+
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Start", []*cobra.Command{a.initCommand()}},
+		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
+		{"Find duplicates", []*cobra.Command{a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
+		{"Decide and close", []*cobra.Command{a.decideCommand()}},
+		{"Measure and export", []*cobra.Command{a.exportCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
