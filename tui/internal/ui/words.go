@@ -1,0 +1,50 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Count is a number with its noun: "1 pair", "2 pairs".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Percent shows a share between 0 and 1.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// Ago says in a few characters how long before now something was.
+func Ago(now, then time.Time) string {
+	const day = 24 * time.Hour
+	switch age := now.Sub(then); {
+	case then.IsZero():
+		return ""
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return fmt.Sprintf("%dm ago", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%dh ago", age/time.Hour)
+	case age < 60*day:
+		return fmt.Sprintf("%dd ago", age/day)
+	case age < 730*day:
+		return fmt.Sprintf("%dmo ago", age/(30*day))
+	default:
+		return fmt.Sprintf("%dy ago", age/(365*day))
+	}
+}
+
+// Sentence gives a clause a capital and a full stop.
+func Sentence(clause string) string {
+	first, size := utf8.DecodeRuneInString(clause)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+}
