@@ -1,0 +1,94 @@
+package cli_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"dupcanon/cli"
+	"dupcanon/db/dbtest"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"dupcanon": func() { os.Exit(cli.Main()) }})
+}
+
+// TestScripts runs each scenario through the binary, on both stores. A scenario
+// starts with an empty home and database, GH_REPO set to acme/widgets, and
+// testdata/widgets.jsonl at $ITEMS. Beside testscript's own commands it has:
+//
+//	exits CODE PROGRAM ARG...   like exec, and checks the exit code
+//	capture NAME                sets $NAME to the last standard output, trimmed
+//	github ...                  serves and changes a sandbox; see githubCommand
+//	model [FAULT]               serves models at $MODEL_URL; see modelCommand
+//
+// and the condition [postgres].
+func TestScripts(t *testing.T) {
+	items, err := filepath.Abs("testdata/widgets.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, database := range map[string]func(testing.TB) string{"sqlite": dbtest.SQLite, "postgres": dbtest.Postgres} {
+		t.Run(name, func(t *testing.T) {
+			if name == "postgres" && testing.Short() {
+				t.Skip("the short run has the scripts on SQLite only")
+			}
+			testscript.Run(t, testscript.Params{
+				Dir:                 "testdata/script",
+				RequireExplicitExec: true,
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){
+					"exits": exitsCommand, "capture": captureCommand, "github": githubCommand, "model": modelCommand,
+				},
+				Condition: func(cond string) (bool, error) {
+					if cond != "postgres" {
+						return false, errors.New("unknown condition")
+					}
+					return name == cond, nil
+				},
+				Setup: func(env *testscript.Env) error {
+					tb := env.T().(testing.TB)
+					env.Values[testKey{}] = tb
+					env.Setenv("DUPCANON_DB", database(tb))
+					env.Setenv("DUPCANON_HOME", filepath.Join(env.WorkDir, "home"))
+					env.Setenv("DUPCANON_USER", "triager")
+					env.Setenv("ITEMS", items)
+					return setUpGitHub(env)
+				},
+			})
+		})
+	}
+}
+
+// testKey is where a script keeps its testing.TB.
+type testKey struct{}
+
+func exitsCommand(ts *testscript.TestScript, _ bool, args []string) {
+	if len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
+	}
+	code := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		code = exit.ExitCode()
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("the exit code is %d, want %s", code, args[0])
+	}
+}
+
+func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
+	value := strings.TrimSpace(ts.ReadFile("stdout"))
+	if len(args) != 1 || value == "" {
+		ts.Fatalf("usage: capture NAME, after a command that printed something")
+	}
+	ts.Setenv(args[0], value)
+}
