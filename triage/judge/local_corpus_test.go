@@ -49,7 +49,7 @@ func TestLocalCorpusQueue(t *testing.T) {
 			ix := retrieve.NewIndex(c.Items)
 			known := func(queue []triage.Verdict) (n int) {
 				for _, v := range queue[:min(100, len(queue))] {
-					if c.Duplicates(v.Number, v.Target) {
+					if c.Same(v.Number, v.Target) {
 						n++
 					}
 				}
@@ -91,7 +91,7 @@ func TestLocalRefit(t *testing.T) {
 			if p.finding().atMost < 1 {
 				continue // a rule decides it
 			}
-			signals, duplicates := localSignals(p.Likeness), c.Duplicates(p.a.Number, p.b.Number)
+			signals, duplicates := localSignals(p.Likeness), c.Same(p.a.Number, p.b.Number)
 			choices = append(choices, corpustest.Choice{{Signals: signals[:], Right: duplicates}, {Signals: none[:], Right: !duplicates}})
 		}
 	}

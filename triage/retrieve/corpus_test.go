@@ -22,11 +22,12 @@ func TestCorpusRecall(t *testing.T) {
 			c := corpustest.Load(t, corpora, want.corpus)
 			queries := c.Queries()
 			found := NewIndex(c.Items).Search(queries, Query{K: 20, Admit: corpustest.Earlier})
+			ranks := c.Ranks(queries, found)
 			later, _ := slices.BinarySearch(queries, c.Training())
 			t.Logf("%d queries: recall@1 %.3f, @8 %.3f, @20 %.3f; @8 on the %d of the later part %.3f", len(queries),
-				c.Recall(queries, found, 1), c.Recall(queries, found, 8), c.Recall(queries, found, 20),
-				len(queries)-later, c.Recall(queries[later:], found[later:], 8))
-			if got := c.Recall(queries, found, 8); got < want.recall {
+				ranks.Recall(1), ranks.Recall(8), ranks.Recall(20),
+				len(queries)-later, ranks[later:].Recall(8))
+			if got := ranks.Recall(8); got < want.recall {
 				t.Errorf("recall@8 is %.3f, want at least %.2f", got, want.recall)
 			}
 		})
@@ -49,7 +50,7 @@ func TestRefit(t *testing.T) {
 		var choice corpustest.Choice
 		for i, l := range ix.Likeness(number, others) {
 			signals := l.signals()
-			choice = append(choice, corpustest.Option{Signals: signals[:], Right: c.Duplicates(number, others[i])})
+			choice = append(choice, corpustest.Option{Signals: signals[:], Right: c.Same(number, others[i])})
 		}
 		if slices.ContainsFunc(choice, func(o corpustest.Option) bool { return o.Right }) {
 			choices = append(choices, choice)

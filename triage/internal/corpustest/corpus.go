@@ -14,17 +14,15 @@ import (
 	"time"
 
 	"dupcanon/triage"
+	"dupcanon/triage/known"
 )
 
 // Corpus is one tracker. Its items have nothing that came after they were filed,
 // since that would give the answer away.
 type Corpus struct {
+	*known.Duplicates
 	Name  string
 	Items []triage.Item
-	// group is equal for the members of one set of known duplicates.
-	group map[int]int
-	// closed holds the items that were closed as duplicates.
-	closed map[int]bool
 }
 
 // Load reads NAME/items.jsonl.gz and NAME/duplicates.csv. It skips the test where
@@ -34,7 +32,7 @@ func Load(tb testing.TB, corpora fs.FS, name string) *Corpus {
 	if testing.Short() {
 		tb.Skip("reads a whole corpus")
 	}
-	c := &Corpus{Name: name, group: make(map[int]int), closed: make(map[int]bool)}
+	c := &Corpus{Name: name}
 	err := errors.Join(c.readItems(corpora), c.readDuplicates(corpora))
 	if errors.Is(err, fs.ErrNotExist) {
 		tb.Skipf("needs the %s corpus, which is not part of the repository", name)
@@ -89,34 +87,18 @@ func (c *Corpus) readDuplicates(corpora fs.FS) error {
 	if err != nil {
 		return err
 	}
+	var pairs []triage.Pair
 	for _, record := range records[1:] {
 		a, errA := strconv.Atoi(record[1])
 		b, errB := strconv.Atoi(record[2])
 		if err := errors.Join(errA, errB); err != nil {
 			return err
 		}
-		c.join(a, b)
-		c.closed[a] = true
+		pairs = append(pairs, triage.Pair{Number: a, Target: b})
 	}
+	c.Duplicates = known.New(c.Items, pairs)
 	return nil
 }
-
-func (c *Corpus) join(a, b int) {
-	for _, number := range []int{a, b} {
-		if c.group[number] == 0 {
-			c.group[number] = number
-		}
-	}
-	from, to := c.group[a], c.group[b]
-	for number, group := range c.group {
-		if group == from {
-			c.group[number] = to
-		}
-	}
-}
-
-// Duplicates reports whether a and b are known to be duplicates.
-func (c *Corpus) Duplicates(a, b int) bool { return c.group[a] != 0 && c.group[a] == c.group[b] }
 
 // Numbers lists every item.
 func (c *Corpus) Numbers() []int {
@@ -125,36 +107,6 @@ func (c *Corpus) Numbers() []int {
 		numbers[i] = c.Items[i].Number
 	}
 	return numbers
-}
-
-// Queries lists the known duplicates that have a match filed before them.
-func (c *Corpus) Queries() []int {
-	members := make(map[int][]*triage.Item)
-	for i := range c.Items {
-		if group := c.group[c.Items[i].Number]; group != 0 {
-			members[group] = append(members[group], &c.Items[i])
-		}
-	}
-	var numbers []int
-	for i := range c.Items {
-		it := &c.Items[i]
-		if c.closed[it.Number] && slices.ContainsFunc(members[c.group[it.Number]], func(other *triage.Item) bool { return other.FiledBefore(it) }) {
-			numbers = append(numbers, it.Number)
-		}
-	}
-	return numbers
-}
-
-// Recall is the share of the numbers that have a known duplicate among the first
-// k candidates found for them.
-func (c *Corpus) Recall(numbers []int, found [][]triage.Candidate, k int) float64 {
-	hits := 0
-	for i, candidates := range found {
-		if slices.ContainsFunc(candidates[:min(k, len(candidates))], func(f triage.Candidate) bool { return c.Duplicates(numbers[i], f.Number) }) {
-			hits++
-		}
-	}
-	return float64(hits) / float64(len(numbers))
 }
 
 // Earlier admits the candidates that existed when the item was filed.
