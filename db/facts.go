@@ -25,7 +25,9 @@ func (r *Repo) Facts(ctx context.Context, scope triage.Scope) (triage.Facts, err
 		if f.Decisions, err = r.Decisions.Since(ctx, scope.Type, 0); err != nil {
 			return err
 		}
-		f.Items, err = r.Items.Heads(ctx, scope.Type)
+		if f.Items, err = r.Items.Heads(ctx, scope.Type); err == nil && scope.Source == triage.SourceIntent {
+			f.CardHashes, err = r.Cards.hashes(ctx, scope.Type)
+		}
 		return err
 	})
 	g.Go(func() (err error) {

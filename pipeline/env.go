@@ -30,6 +30,8 @@ type Env struct {
 	Connect func(host string) (*ghclient.Client, error)
 	// Embedder is nil when retrieval has no model.
 	Embedder llm.Embedder
+	// CardEmbedder, if set, takes Embedder's place under the intent source.
+	CardEmbedder llm.Embedder
 	// Generator is nil when the local judge works alone.
 	Generator llm.Generator
 

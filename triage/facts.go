@@ -10,6 +10,8 @@ type Facts struct {
 	Setup Setup
 	// Items are in order of number.
 	Items []Item
+	// CardHashes has the hash of each fresh card, under the intent source.
+	CardHashes map[int]string
 	// Verdicts are the local judge's and Setup.Model's. An unrelated verdict is
 	// among them only where another verdict on the pair says something else.
 	Verdicts []Verdict
@@ -36,4 +38,24 @@ func (f *Facts) Item(number int) *Item {
 func (f *Facts) Current(p Pair, itemHash, targetHash string) bool {
 	item, target := f.Item(p.Number), f.Item(p.Target)
 	return item != nil && target != nil && item.ContentHash == itemHash && target.ContentHash == targetHash
+}
+
+// TextHash identifies the text that stands for an item in this scope. It is
+// empty if there is none, as for an item without a fresh card.
+func (f *Facts) TextHash(number int) string {
+	if f.Scope.Source == SourceIntent {
+		return f.CardHashes[number]
+	}
+	if it := f.Item(number); it != nil {
+		return it.ContentHash
+	}
+	return ""
+}
+
+// Applies reports whether a verdict is on the texts that now stand for its items.
+func (f *Facts) Applies(v *Verdict) bool {
+	if f.Scope.Source == SourceIntent {
+		return f.CardHashes[v.Number] == v.ItemHash && f.CardHashes[v.Target] == v.TargetHash
+	}
+	return f.Current(v.Pair, v.ItemHash, v.TargetHash)
 }

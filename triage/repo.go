@@ -32,8 +32,13 @@ func (r Repo) Key() string {
 // Source is the representation of items that retrieval and the judge read.
 type Source string
 
-// SourceRaw is the title and body as their author wrote them.
-const SourceRaw Source = "raw"
+// The sources.
+const (
+	// SourceRaw is the title and body as their author wrote them.
+	SourceRaw Source = "raw"
+	// SourceIntent is the intent card that an extractor made of them.
+	SourceIntent Source = "intent"
+)
 
 // Scope is the part of a repository in which items are compared. Candidate
 // sets, verdicts, edges and plans of different scopes never mix.

@@ -78,6 +78,9 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) (call, *answer) {
 	path, isRepo := strings.CutPrefix(strings.TrimPrefix(r.URL.Path, "/api/v3"), "/repos/")
 	owner, path, _ := strings.Cut(path, "/")
 	name, resource, _ := strings.Cut(path, "/")
+	if c, ok := s.routeDiff(r, owner, name, resource); ok {
+		return c, nil
+	}
 	opName := map[string]string{"": "RepositoryName", "collaborators": "Collaborators"}[resource]
 	if r.Method != http.MethodGet || !isRepo || opName == "" {
 		return call{}, restError(http.StatusNotFound, "Not Found")

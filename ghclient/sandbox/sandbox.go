@@ -55,6 +55,7 @@ type record struct {
 	comments    []ghclient.Comment
 	olderDate   time.Time
 	transferred bool
+	diff        []File
 }
 
 // Collaborator is someone with a role in the repository. Without a Permission

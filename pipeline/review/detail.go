@@ -52,7 +52,7 @@ func (s *Session) Candidates(ctx context.Context, number int) (Candidates, error
 	}
 	found := Candidates{
 		Set:      sets[0],
-		Stale:    sets[0].TextHash != facts.Item(number).ContentHash,
+		Stale:    sets[0].TextHash != facts.TextHash(number),
 		Verdicts: make(map[int]triage.Verdict),
 	}
 	for pair, v := range judge.Latest(facts, stored) {

@@ -36,7 +36,7 @@ func Weigh(facts *triage.Facts) *Evidence {
 	findings := make([]Finding, 0, len(facts.Verdicts))
 	byModel := make(map[triage.Pair]bool)
 	for _, v := range facts.Verdicts {
-		if !facts.Current(v.Pair, v.ItemHash, v.TargetHash) {
+		if !facts.Applies(&v) {
 			continue
 		}
 		findings = append(findings, Finding{Verdict: v})
@@ -198,7 +198,7 @@ func Latest(facts *triage.Facts, stored []triage.Verdict) map[triage.Pair]triage
 	latest := make(map[triage.Pair]triage.Verdict)
 	for _, by := range InForce(facts.Setup) {
 		for _, v := range stored {
-			if v.Judge == by && facts.Current(v.Pair, v.ItemHash, v.TargetHash) {
+			if v.Judge == by && facts.Applies(&v) {
 				latest[v.Pair] = v
 			}
 		}

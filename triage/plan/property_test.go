@@ -21,7 +21,9 @@ type history struct {
 	closedInto map[int]int
 }
 
-func (h *history) number(t *rapid.T) int { return rapid.IntRange(1, len(h.facts.Items)).Draw(t, "number") }
+func (h *history) number(t *rapid.T) int {
+	return rapid.IntRange(1, len(h.facts.Items)).Draw(t, "number")
+}
 
 func (h *history) pair(t *rapid.T) triage.Pair {
 	n, items := h.number(t), len(h.facts.Items)

@@ -50,7 +50,9 @@ func (w *world) judge(n, target int, relation triage.Relation, confidence float6
 	return &w.facts.Verdicts[len(w.facts.Verdicts)-1]
 }
 
-func (w *world) same(n, target int) *triage.Verdict { return w.judge(n, target, triage.Equivalent, 0.95) }
+func (w *world) same(n, target int) *triage.Verdict {
+	return w.judge(n, target, triage.Equivalent, 0.95)
+}
 
 func (w *world) guess(n, target int, likelihood float64) {
 	w.judge(n, target, triage.Equivalent, likelihood).Judge = judge.LocalJudge()
