@@ -20,6 +20,18 @@ func (a Answer) Words() string {
 	return string(a)
 }
 
+// Action is the decision that the answer implies. "Unsure" implies none.
+func (a Answer) Action() Action {
+	switch a {
+	case AnswerDuplicate:
+		return Accept
+	case AnswerNotDuplicate:
+		return Reject
+	default:
+		return ""
+	}
+}
+
 // Role is why a pair is in a sample. The labeller is never told.
 type Role string
 

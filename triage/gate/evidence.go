@@ -16,8 +16,10 @@ type Case struct {
 }
 
 // Right reports whether every labeller called the pair a duplicate.
-func (c Case) Right() bool {
-	return !slices.ContainsFunc(c.Labels, func(l triage.Label) bool { return l.Answer != triage.AnswerDuplicate })
+func (c Case) Right() bool { return !c.has(triage.AnswerNotDuplicate) && !c.has(triage.AnswerUnsure) }
+
+func (c Case) has(answer triage.Answer) bool {
+	return slices.ContainsFunc(c.Labels, func(l triage.Label) bool { return l.Answer == answer })
 }
 
 // caseList gathers cases, one for a pair however often and whichever way round
@@ -41,7 +43,7 @@ func (list *caseList) add(c Case) {
 	known.covered = known.covered || c.covered
 	for _, label := range c.Labels {
 		if !slices.ContainsFunc(known.Labels, func(l triage.Label) bool { return l.Seq == label.Seq }) {
-			known.Labels = append(known.Labels, label)
+			known.Labels = append(slices.Clip(known.Labels), label)
 		}
 	}
 }
@@ -56,6 +58,7 @@ type evidence struct {
 
 	proposals caseList
 	queue     caseList
+	all       caseList
 	// outdated counts the right proposals that an edit took out.
 	outdated int
 }
@@ -73,10 +76,11 @@ func (l *Ledger) gather(board *plan.Board) *evidence {
 	for _, s := range e.samples {
 		for _, p := range s.Pairs {
 			c := Case{SampledPair: p, Labels: l.On(s, p), covered: covers(s.Thresholds, e.thresholds)}
+			e.all.add(c)
 			switch {
 			case p.Role == triage.RoleQueue:
 				e.queue.add(c)
-			case p.Role != triage.RoleProposal || !e.stillProposed(board, p):
+			case p.Role != triage.RoleProposal || !e.stillProposed(board, &c):
 			case c.Right() && isOutdated(board.Facts, c):
 				outdated[p.Key()] = true
 			default:
@@ -99,13 +103,18 @@ func covers(drawn, now triage.Thresholds) bool {
 }
 
 // stillProposed reports whether the thresholds admit the verdict that the pair
-// was drawn on, or one that the same judge has on it today.
-func (e *evidence) stillProposed(board *plan.Board, p triage.SampledPair) bool {
-	if t := e.thresholds; p.Confidence >= max(t.MinEdge, t.MinClose) && p.Lead >= t.MinGap {
+// was drawn on, or one that the same judge has on it today. In the second case
+// it gives c today's confidence.
+func (e *evidence) stillProposed(board *plan.Board, c *Case) bool {
+	if t := e.thresholds; c.Confidence >= max(t.MinEdge, t.MinClose) && c.Lead >= t.MinGap {
 		return true
 	}
-	f := board.DirectEvidence(p.Pair)
-	return f != nil && f.Judge == e.binding.Judge && f.Sound() && f.Confidence >= e.thresholds.MinClose
+	f := board.DirectEvidence(c.Pair)
+	if f == nil || f.Judge != e.binding.Judge || !f.Sound() || f.Confidence < e.thresholds.MinClose {
+		return false
+	}
+	c.Confidence = f.Confidence
+	return true
 }
 
 // isOutdated reports whether an edit has come between the proposal and its

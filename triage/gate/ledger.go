@@ -32,12 +32,15 @@ func NewLedger(samples []triage.Sample, labels []triage.Label) *Ledger {
 	return l
 }
 
+// Of returns the labels on any version of a pair, oldest first.
+func (l *Ledger) Of(p triage.Pair) []triage.Label { return l.byPair[p.Key()] }
+
 // On returns the labels that answer a pair of a sample, oldest first. A label is
 // about two texts, not about a judge, so one given in another sample on the same
 // texts answers it too: nobody is asked twice, and nobody gets a second try.
 func (l *Ledger) On(s *triage.Sample, p triage.SampledPair) []triage.Label {
 	var labels []triage.Label
-	for _, label := range l.byPair[p.Key()] {
+	for _, label := range l.Of(p.Pair) {
 		if label.Sample == s.ID || sameTexts(label, p) {
 			labels = append(labels, label)
 		}
