@@ -20,6 +20,7 @@ type decisionJSON struct {
 	Of       *int               `json:"of"`
 	Row      *rowJSON           `json:"row"`
 	Blocked  *triage.SkipReason `json:"blocked"`
+	Disputed bool               `json:"disputed"`
 	Message  string             `json:"message"`
 }
 
@@ -46,6 +47,7 @@ func (a *app) decideCommand() *cobra.Command {
 		action         triage.Action
 		number, target int
 		actions        verdictFlags
+		settle         bool
 	)
 	cmd := &cobra.Command{
 		Use:   "decide [N]",
@@ -57,6 +59,8 @@ func (a *app) decideCommand() *cobra.Command {
 				return err
 			}
 			switch {
+			case settle && (action == triage.Undo || action == triage.Pin):
+				return errors.New("--settle goes with --accept, --reject or --skip")
 			case action == triage.Undo && (len(args) > 0 || target != 0):
 				return errors.New("--undo takes no item: it undoes your latest decision")
 			case action == triage.Undo:
@@ -73,16 +77,20 @@ func (a *app) decideCommand() *cobra.Command {
 			return nil
 		},
 		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) error {
-			outcome, err := a.decide(ctx, env, action, triage.Pair{Number: number, Target: target})
+			outcome, err := a.decide(ctx, env, action, triage.Pair{Number: number, Target: target}, settle)
 			if err != nil {
 				return err
+			}
+			if outcome.Disputed {
+				defer a.tell("To have the last word on it, decide the pair with --settle.")
 			}
 			if !a.wantsJSON() {
 				a.say("%s", outcome.Message)
 				return nil
 			}
 			d := outcome.Decisions[0]
-			out := decisionJSON{Type: d.Type, Decision: d.Action, Number: d.Number, Of: orNull(d.Target), Blocked: orNull(outcome.Blocked), Message: outcome.Message}
+			out := decisionJSON{Type: d.Type, Decision: d.Action, Number: d.Number, Of: orNull(d.Target), Blocked: orNull(outcome.Blocked),
+				Disputed: outcome.Disputed, Message: outcome.Message}
 			if outcome.Row != nil {
 				out.Row = new(newRowJSON(*outcome.Row))
 			}
@@ -91,6 +99,7 @@ func (a *app) decideCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.Var(numberFlag(&target), "of", "the item that N may be a duplicate of")
+	flags.BoolVar(&settle, "settle", false, "overrule what others decided on the pair; without it, differing from them is a dispute")
 	actions = verdictFlags{
 		triage.Accept: flags.Bool("accept", false, "N is a duplicate of it"),
 		triage.Reject: flags.Bool("reject", false, "N is not a duplicate of it"),
@@ -101,7 +110,7 @@ func (a *app) decideCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Action, pair triage.Pair) (review.Outcome, error) {
+func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Action, pair triage.Pair, settle bool) (review.Outcome, error) {
 	open := func(t triage.ItemType) (*review.Session, error) {
 		return review.Open(ctx, env, review.Options{Scope: triage.Scope{Type: t, Source: a.source}})
 	}
@@ -134,7 +143,11 @@ func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Actio
 	if err != nil {
 		return review.Outcome{}, err
 	}
-	return session.Decide(ctx, review.Request{Action: action, Via: triage.ViaScript, Choices: []review.Choice{choice}})
+	req := review.Request{Action: action, Via: triage.ViaScript, Choices: []review.Choice{choice}}
+	if settle {
+		req.Shown = session.Board().Latest()
+	}
+	return session.Decide(ctx, req)
 }
 
 // orNull turns a zero value into JSON's null.

@@ -51,6 +51,7 @@ type (
 		Likelihood float64            `json:"likelihood"`
 		Proposed   bool               `json:"proposed"`
 		Blocked    *triage.SkipReason `json:"blocked"`
+		Disputed   bool               `json:"disputed"`
 	}
 )
 
@@ -154,6 +155,6 @@ func (a *app) exportQueue(ctx context.Context, env *pipeline.Env, _ *db.Repo, sc
 		return err
 	}
 	return printLines(a, board.Queue, func(e plan.Entry) queueLine {
-		return queueLine{scope.Type, e.Number, e.Target, e.Likelihood, e.Proposed, orNull(e.Blocked)}
+		return queueLine{scope.Type, e.Number, e.Target, e.Likelihood, e.Proposed, orNull(e.Blocked), e.Dispute != nil}
 	})
 }

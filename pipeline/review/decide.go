@@ -24,6 +24,10 @@ type Request struct {
 	Action  triage.Action
 	Via     triage.Via
 	Choices []Choice
+	// Shown is Board.Latest of the board from which the reviewer was shown the
+	// pairs. Others' decisions up to there are overruled. Against a later one
+	// that differs, the request starts a dispute.
+	Shown int64
 }
 
 // Outcome is what a decision brought about.
@@ -35,6 +39,8 @@ type Outcome struct {
 	Row *triage.Row
 	// Blocked is the guardrail that keeps an accepted item open.
 	Blocked triage.SkipReason
+	// Disputed says that a decision differs from one that its author had not seen.
+	Disputed bool
 	// Message says all this in a sentence or two. It holds no item's text.
 	Message string
 }
@@ -50,8 +56,7 @@ func (s *Session) Decide(ctx context.Context, req Request) (Outcome, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 
-	seen := s.board
-	board, err := s.catchUp(ctx, seen)
+	board, err := s.catchUp(ctx, s.board)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -61,7 +66,7 @@ func (s *Session) Decide(ctx context.Context, req Request) (Outcome, error) {
 		d.Number, d.ItemHash = choice.Item.Number, choice.Item.ContentHash
 		if req.Action != triage.Pin {
 			d.Target, d.TargetHash = choice.Target.Number, choice.Target.ContentHash
-			d.Seen = lastSeq(seen.Facts.Decisions, d.Pair)
+			d.Seen = lastSeq(board.Facts.Decisions, d.Pair, req.Shown)
 		}
 		if err := refuse(board, choice, d); err != nil {
 			return Outcome{}, err
@@ -73,6 +78,7 @@ func (s *Session) Decide(ctx context.Context, req Request) (Outcome, error) {
 		return Outcome{}, err
 	}
 	outcome.explain()
+	outcome.explainOthers(board)
 	return outcome, nil
 }
 
@@ -80,9 +86,10 @@ func (s *Session) decision(action triage.Action, via triage.Via) triage.Decision
 	return triage.Decision{Type: s.opts.Scope.Type, Action: action, Via: via, By: s.env.User, At: s.env.Now()}
 }
 
-func lastSeq(log []triage.Decision, p triage.Pair) int64 {
+// lastSeq finds the last entry on a pair, of those up to a Seq.
+func lastSeq(log []triage.Decision, p triage.Pair, upTo int64) int64 {
 	for _, d := range slices.Backward(log) {
-		if d.Key() == p.Key() {
+		if d.Seq <= upTo && d.Key() == p.Key() {
 			return d.Seq
 		}
 	}
@@ -112,6 +119,9 @@ func refuse(board *plan.Board, choice Choice, d triage.Decision) error {
 		return fmt.Errorf("one of %s was edited while you read it; read the new text and decide again", d.Pair)
 	}
 	if reject, ok := board.Clusters.Obstacle(d.Pair); ok {
+		if dispute := board.Clusters.Rulings.Dispute(reject.Pair); dispute != nil {
+			return fmt.Errorf("accepting would join %s, which are disputed: %s; settle that pair first", reject.Pair, Opinions(dispute...))
+		}
 		return fmt.Errorf("accepting would join %s, which %s rejected on %s; undo that reject, or accept that pair itself",
 			reject.Pair, reject.By, reject.At.Format(time.DateOnly))
 	}
@@ -161,7 +171,7 @@ func (s *Session) undo(ctx context.Context, batch int64, via triage.Via) (Outcom
 		}
 		undo := s.decision(triage.Undo, via)
 		undo.Pair, undo.ItemHash, undo.TargetHash = d.Pair, d.ItemHash, d.TargetHash
-		undo.Undoes, undo.Seen = d.Seq, lastSeq(s.board.Facts.Decisions, d.Pair)
+		undo.Undoes, undo.Seen = d.Seq, lastSeq(s.board.Facts.Decisions, d.Pair, s.board.Latest())
 		undone, undos = append(undone, d), append(undos, undo)
 	}
 	if len(undos) == 0 {

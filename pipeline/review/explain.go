@@ -85,6 +85,10 @@ func (o *Outcome) explainUndo(undone []triage.Decision) {
 	default:
 		o.Message = fmt.Sprintf("Undid the %s of %s.", d.Action, d.Pair)
 	}
+	if dispute := o.Board.Clusters.Rulings.Dispute(d.Pair); dispute != nil {
+		o.Disputed = true
+		o.Message += " The pair is disputed: " + Opinions(dispute...) + "."
+	}
 	if d.Action == triage.Accept && o.Board.Clusters.Rulings.ClosedInto(d.Number) != 0 {
 		o.Message += fmt.Sprintf(" #%d stays closed; `dupcanon undo-close` reopens it.", d.Number)
 	}

@@ -69,7 +69,7 @@ func (d desk) as(user string) desk {
 }
 
 func (d desk) try(action triage.Action, pairs ...[2]int) (review.Outcome, error) {
-	req := review.Request{Action: action, Via: triage.ViaKey}
+	req := review.Request{Action: action, Via: triage.ViaKey, Shown: d.Board().Latest()}
 	for _, p := range pairs {
 		req.Choices = append(req.Choices, review.Choice{Item: d.Board().Facts.Item(p[0]), Target: d.Board().Facts.Item(p[1])})
 	}

@@ -96,11 +96,7 @@ func (s *Session) CatchUp(ctx context.Context) (*plan.Board, error) {
 
 // catchUp makes board, with the decisions that it lacks, the session's.
 func (s *Session) catchUp(ctx context.Context, board *plan.Board) (*plan.Board, error) {
-	var last int64
-	if log := board.Facts.Decisions; len(log) > 0 {
-		last = log[len(log)-1].Seq
-	}
-	newer, err := s.repo.Decisions.Since(ctx, s.opts.Scope.Type, last)
+	newer, err := s.repo.Decisions.Since(ctx, s.opts.Scope.Type, board.Latest())
 	if err != nil {
 		return nil, err
 	}

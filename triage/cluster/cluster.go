@@ -54,7 +54,7 @@ type Partition struct {
 }
 
 // Build joins items by closes, then accepts, then edges by confidence, leaving
-// out any link that would join a rejected pair.
+// out any link that would join a rejected or disputed pair.
 //
 // One edge an item splits many reports of one bug into several clusters, while
 // joining on every verdict lets one mistake fuse two bugs. So beyond the edges,
@@ -68,7 +68,7 @@ func Build(facts *triage.Facts, evidence *judge.Evidence) *Partition {
 	}
 
 	// The root of each set is its canonical.
-	sets := newForest(rulings.Rejects)
+	sets := newForest(rulings.barriers())
 	var links []Link
 	join := func(pair triage.Pair, kind LinkKind) bool {
 		joined := sets.join(pair, p.order.compare)
@@ -138,7 +138,8 @@ func (p *Partition) Canonical(number int) int {
 
 // Obstacle returns the reject that forbids accepting a pair: one between items
 // that closes and other accepts tie to its two ends. A reject of the pair
-// itself is none, since the accept would replace it.
+// itself is none, since the accept would replace it. A dispute forbids as a
+// reject does; its latest decision is returned.
 func (p *Partition) Obstacle(pair triage.Pair) (triage.Decision, bool) {
 	return p.firm.obstacle(pair, pair)
 }

@@ -1,6 +1,10 @@
 package cluster
 
-import "dupcanon/triage"
+import (
+	"slices"
+
+	"dupcanon/triage"
+)
 
 // Rulings is what people have settled, by deciding or by closing. It outranks
 // every verdict.
@@ -13,7 +17,10 @@ type Rulings struct {
 	Outdated []triage.Decision
 	Rejects  []triage.Decision
 	Skips    []triage.Decision
+	// Disputes are the pairs on which reviewers differ. None is in the lists above.
+	Disputes []Dispute
 
+	disputed   map[triage.Pair]Dispute
 	pinned     map[int]int64 // item to the Seq of its latest pin
 	reopened   map[int]int64
 	closedInto map[int]int
@@ -24,6 +31,7 @@ type Rulings struct {
 func newRulings(facts *triage.Facts) *Rulings {
 	r := &Rulings{
 		last:       make(map[triage.Pair]triage.Decision),
+		disputed:   make(map[triage.Pair]Dispute),
 		pinned:     make(map[int]int64),
 		reopened:   make(map[int]int64),
 		closedInto: make(map[int]int),
@@ -36,14 +44,21 @@ func newRulings(facts *triage.Facts) *Rulings {
 
 func (r *Rulings) readDecisions(facts *triage.Facts) {
 	log := triage.InForce(facts.Decisions)
+	standing := make(map[triage.Pair][]triage.Decision, len(log))
 	for _, d := range log {
 		if d.Action == triage.Pin {
 			r.pinned[d.Number] = d.Seq
 			continue
 		}
-		r.last[d.Key()] = d
+		standing[d.Key()] = replace(standing[d.Key()], d)
 		if d.Via == triage.ViaReopen {
 			r.reopened[d.Number] = d.Seq
+		}
+	}
+	for pair, decisions := range standing {
+		var dispute Dispute
+		if r.last[pair], dispute = resolve(facts, decisions); dispute != nil {
+			r.disputed[pair] = dispute
 		}
 	}
 	for _, d := range log {
@@ -51,6 +66,8 @@ func (r *Rulings) readDecisions(facts *triage.Facts) {
 			continue
 		}
 		switch {
+		case r.Dispute(d.Pair) != nil:
+			r.Disputes = append(r.Disputes, r.Dispute(d.Pair))
 		case d.Action == triage.Reject:
 			r.Rejects = append(r.Rejects, d)
 		case d.Action == triage.Skip:
@@ -84,13 +101,28 @@ func (r *Rulings) readCloses(facts *triage.Facts) {
 }
 
 // Last returns the standing decision on a pair, whichever way round it was made.
+// Of a dispute, it is the latest.
 func (r *Rulings) Last(p triage.Pair) (triage.Decision, bool) {
 	d, ok := r.last[p.Key()]
 	return d, ok
 }
 
 // Rejected reports whether the pair stands rejected.
-func (r *Rulings) Rejected(p triage.Pair) bool { return r.last[p.Key()].Action == triage.Reject }
+func (r *Rulings) Rejected(p triage.Pair) bool {
+	return r.last[p.Key()].Action == triage.Reject && r.Dispute(p) == nil
+}
+
+// Dispute returns the dispute over a pair, or nil if there is none.
+func (r *Rulings) Dispute(p triage.Pair) Dispute { return r.disputed[p.Key()] }
+
+// barriers are the decisions whose pairs no cluster may join.
+func (r *Rulings) barriers() []triage.Decision {
+	barriers := slices.Clip(r.Rejects)
+	for _, dispute := range r.Disputes {
+		barriers = append(barriers, dispute.Latest())
+	}
+	return barriers
+}
 
 // ClosedInto returns the item that this one was closed into, or is about to be
 // by an apply that has recorded its intent. It is 0 for any other item.

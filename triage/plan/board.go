@@ -59,6 +59,14 @@ func (b *Board) Row(number int) (triage.Row, bool) {
 	return b.Plan.Rows[at], true
 }
 
+// Latest is the Seq of the last entry of the decision log that the board holds.
+func (b *Board) Latest() int64 {
+	if log := b.Facts.Decisions; len(log) > 0 {
+		return log[len(log)-1].Seq
+	}
+	return 0
+}
+
 // OpenClusters returns the clusters whose canonical is open.
 func (b *Board) OpenClusters() []*cluster.Cluster {
 	return slices.DeleteFunc(slices.Clone(b.Clusters.Clusters), func(c *cluster.Cluster) bool {

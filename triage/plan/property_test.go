@@ -46,6 +46,34 @@ func (h *history) decision(t *rapid.T) {
 	h.decide(action, p.Number, p.Target)
 }
 
+// rival is another reviewer, who decides a decided pair with or without having
+// seen what became of it.
+func (h *history) rival(t *rapid.T) {
+	if len(h.facts.Decisions) == 0 {
+		return
+	}
+	p := rapid.SampledFrom(h.facts.Decisions).Draw(t, "earlier").Pair
+	if p.Target == 0 {
+		return
+	}
+	if rapid.Bool().Draw(t, "reversed") {
+		p = p.Reversed()
+	}
+	d := h.decide(rapid.SampledFrom([]triage.Action{triage.Accept, triage.Reject, triage.Skip}).Draw(t, "action"), p.Number, p.Target)
+	d.By, d.Seen = rapid.SampledFrom([]string{"bo", "cy"}).Draw(t, "by"), rapid.Int64Range(0, d.Seq-1).Draw(t, "seen")
+}
+
+// unanswered are the decisions on pairs that still have a say.
+func (h *history) unanswered() []triage.Decision {
+	log := triage.InForce(h.facts.Decisions)
+	return slices.DeleteFunc(slices.Clone(log), func(d triage.Decision) bool {
+		return d.Action == triage.Pin || (d.Action == triage.Accept && !h.facts.Current(d.Pair, d.ItemHash, d.TargetHash)) ||
+			slices.ContainsFunc(log, func(e triage.Decision) bool {
+				return e.Key() == d.Key() && e.Seq > d.Seq && (e.By == d.By || e.Seen >= d.Seq || d.Via == triage.ViaReopen)
+			})
+	})
+}
+
 func (h *history) undoAny(t *rapid.T) {
 	if inForce := triage.InForce(h.facts.Decisions); len(inForce) > 0 {
 		h.undo(rapid.SampledFrom(inForce).Draw(t, "decision").Seq)
@@ -122,21 +150,31 @@ func (h *history) check(t *rapid.T) {
 			t.Fatalf("%+v has no direct evidence", row)
 		}
 	}
-	last := make(map[triage.Pair]triage.Action)
-	for _, d := range triage.InForce(h.facts.Decisions) {
-		last[d.Key()] = d.Action
+	last := make(map[triage.Pair]triage.Decision)
+	disputed := make(map[triage.Pair]bool)
+	for _, d := range h.unanswered() {
+		if e, ok := last[d.Key()]; ok && (e.Action != d.Action || (d.Action == triage.Accept && e.Pair != d.Pair)) {
+			disputed[d.Key()] = true
+		}
+		last[d.Key()] = d
 	}
-	for p, action := range last {
-		if action == triage.Reject && b.Clusters.Canonical(p.Number) == b.Clusters.Canonical(p.Target) {
-			t.Fatalf("%s are rejected and share a cluster", p)
+	for p, d := range last {
+		if (d.Action == triage.Reject || disputed[p]) && b.Clusters.Canonical(p.Number) == b.Clusters.Canonical(p.Target) {
+			t.Fatalf("%s are rejected or disputed, and share a cluster", p)
 		}
 	}
 	queued := make(map[triage.Pair]bool)
 	for _, e := range b.Queue {
-		if queued[e.Key()] || last[e.Key()] == triage.Reject || !h.item(e.Number).IsOpen() || !h.item(e.Target).IsOpen() {
+		if queued[e.Key()] || (last[e.Key()].Action == triage.Reject && e.Dispute == nil) || disputed[e.Key()] != (e.Dispute != nil) ||
+			!h.item(e.Number).IsOpen() || !h.item(e.Target).IsOpen() {
 			t.Fatalf("%s should not be in the queue %s", e.Pair, spell(b.Queue))
 		}
 		queued[e.Key()] = true
+	}
+	for p := range disputed {
+		if !queued[p] && h.item(p.Number).IsOpen() && h.item(p.Target).IsOpen() {
+			t.Fatalf("the dispute over %s is not in the queue %s", p, spell(b.Queue))
+		}
 	}
 	for _, row := range b.Plan.Closes() {
 		if row.Review == triage.Unreviewed && !queued[row.Pair().Key()] {
@@ -159,7 +197,7 @@ func randomHistory(t *rapid.T, check func(*history, *rapid.T)) *history {
 		h.verdict(t)
 	}
 	t.Repeat(map[string]func(*rapid.T){
-		"verdict": h.verdict, "decision": h.decision, "undo": h.undoAny,
+		"verdict": h.verdict, "decision": h.decision, "rival": h.rival, "undo": h.undoAny,
 		"people": h.people, "reopen": h.reopen, "apply": h.apply,
 		"": func(t *rapid.T) { check(h, t) },
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dupcanon/triage"
+	"dupcanon/triage/cluster"
 	"dupcanon/triage/judge"
 )
 
@@ -30,6 +31,8 @@ type Entry struct {
 	Proposed bool
 	// Outdated says that the pair was accepted, and a text has changed since.
 	Outdated bool
+	// Dispute holds the reviewers' decisions, if they differ on the pair.
+	Dispute cluster.Dispute
 	// Blocked is the guardrail that would keep the item open after an accept.
 	Blocked triage.SkipReason
 }
@@ -47,11 +50,13 @@ type queuer struct {
 func (b *Board) queues() (queue, fixed []Entry) {
 	size := len(b.Evidence.Ranked())
 	q := &queuer{Board: b, queued: make(map[triage.Pair]bool, size), served: make(map[int]bool, size)}
+	q.addDisputes()
+	disputes := len(q.queue) // they stay first: each holds up work that was done
 	q.addOutdated()
 	q.addMembers()
 	q.addBestCandidates()
 	q.addUnjudged()
-	slices.SortFunc(q.queue, func(x, y Entry) int {
+	slices.SortFunc(q.queue[disputes:], func(x, y Entry) int {
 		if blocked := x.Blocked != ""; blocked != (y.Blocked != "") {
 			if blocked {
 				return 1
@@ -80,6 +85,15 @@ func (q *queuer) add(e Entry) {
 func (q *queuer) isOpen(number int) bool {
 	it := q.Facts.Item(number)
 	return it != nil && it.IsOpen()
+}
+
+func (q *queuer) addDisputes() {
+	for _, dispute := range q.Clusters.Rulings.Disputes {
+		if p := dispute.Latest().Pair; q.isOpen(p.Number) && q.isOpen(p.Target) {
+			q.served[p.Number] = true
+			q.add(Entry{Pair: p, Dispute: dispute})
+		}
+	}
 }
 
 func (q *queuer) addOutdated() {

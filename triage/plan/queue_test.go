@@ -19,6 +19,9 @@ func spell(entries []plan.Entry) string {
 		if e.Outdated {
 			s += " outdated"
 		}
+		if e.Dispute != nil {
+			s += " disputed"
+		}
 		out = append(out, strings.TrimSpace(s+" "+string(e.Blocked)))
 	}
 	return strings.Join(out, ", ")
