@@ -4,11 +4,16 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/pgvector/pgvector-go"
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
+
+	"dupcanon/db/dbtest"
 )
 
 const benchRows, benchDimensions, benchK = 20_000, 768, 8
@@ -22,8 +27,8 @@ var benchVectors = sync.OnceValue(func() [][]float32 {
 	return vectors
 })
 
-// BenchmarkAllRows finds the top 8 for every row. The baseline only multiplies
-// the matrix by its transpose, and is spared picking neighbours.
+// BenchmarkAllRows finds the top 8 for every row, beside two baselines. Sgemm only
+// multiplies the matrix by its transpose, and is spared picking neighbours.
 func BenchmarkAllRows(b *testing.B) {
 	vectors, queries := benchVectors(), allRows(benchRows)
 	nearest := func(kernel kernel) func(*testing.B) {
@@ -55,6 +60,38 @@ func BenchmarkAllRows(b *testing.B) {
 			}
 		}
 	})
+	b.Run("pgvector", func(b *testing.B) { benchPgvector(b, vectors) })
+}
+
+// benchPgvector makes one exact query for each of a sample of the rows, and reports
+// the time that all of them would take.
+func benchPgvector(b *testing.B, vectors [][]float32) {
+	const sample = 40
+	ctx := b.Context()
+	conn, err := pgx.Connect(ctx, dbtest.Postgres(b))
+	check := func(_ any, err error) {
+		b.Helper()
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	check(conn, err)
+	defer func() { check(nil, conn.Close(ctx)) }()
+	check(conn.Exec(ctx, fmt.Sprintf(`CREATE EXTENSION IF NOT EXISTS vector; CREATE TABLE vectors (id int PRIMARY KEY, v vector(%d))`, benchDimensions)))
+	var rows strings.Builder
+	for id, v := range vectors {
+		fmt.Fprintf(&rows, "%d\t%s\n", id, pgvector.NewVector(v))
+	}
+	check(conn.PgConn().CopyFrom(ctx, strings.NewReader(rows.String()), `COPY vectors FROM STDIN`))
+	check(conn.Exec(ctx, `VACUUM ANALYZE vectors`))
+
+	for b.Loop() {
+		for id := 0; id < benchRows; id += benchRows / sample {
+			check(conn.Exec(ctx, `SELECT id FROM vectors WHERE id <> $1 ORDER BY v <=> $2::text::vector LIMIT $3`,
+				id, pgvector.NewVector(vectors[id]).String(), benchK))
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)*benchRows/sample, "ns/op")
 }
 
 func BenchmarkSomeRows(b *testing.B) {
