@@ -75,6 +75,10 @@ func (t *tuning) addMaxCalls(flags *pflag.FlagSet) {
 	flags.Var(count(&t.maxCalls, noCap, 0, math.MaxInt32), "max-calls", "stop after this many model calls (default: no cap)")
 }
 
+func (t *tuning) addNoDiffs(flags *pflag.FlagSet) {
+	flags.BoolVar(&t.opts.NoDiffs, "no-diffs", false, "make the intent cards of pull requests without fetching their diffs")
+}
+
 func addMinClose(flags *pflag.FlagSet, value *float64) {
 	*value = triage.DefaultThresholds().MinClose
 	flags.Var(minCloseFlag{value}, "min-close", "confidence at which a close is proposed")
@@ -85,6 +89,7 @@ func (t *tuning) addAll(flags *pflag.FlagSet) {
 	t.addJudging(flags)
 	t.addEmbedding(flags, "embed-")
 	t.addRetrieval(flags)
+	t.addNoDiffs(flags)
 	t.addMaxCalls(flags)
 	addMinClose(flags, &t.opts.MinClose)
 }
@@ -133,7 +138,7 @@ func (a *app) embedCommand() *cobra.Command {
 		Example: "  dupcanon embed\n  dupcanon embed --provider openai --base-url http://localhost:11434/v1 --model all-minilm",
 		Args:    cobra.NoArgs,
 		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) (err error) {
-			if env.Embedder, err = t.embedder(ctx); err != nil {
+			if err = t.chooseEmbedders(ctx, env); err != nil {
 				return err
 			}
 			reports, err := a.eachAnalysis(ctx, env, t, func(an *analyze.Analysis) ([]pipeline.Report, error) {

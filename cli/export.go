@@ -61,7 +61,7 @@ type exporter func(ctx context.Context, env *pipeline.Env, repo *db.Repo, scope 
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "export",
-		Short:   "Print items, candidates, verdicts or the review queue as JSON Lines",
+		Short:   "Print items, cards, candidates, verdicts or the review queue as JSON Lines",
 		Example: "  dupcanon export queue --type issue | head -20",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -73,6 +73,7 @@ func (a *app) exportCommand() *cobra.Command {
 		export      exporter
 	}{
 		{"items", "Every stored item", a.exportItems},
+		{"cards", "Each item's intent card, or why it failed", a.exportCards},
 		{"candidates", "Each item's candidates, best first", a.exportCandidates},
 		{"verdicts", "The verdict on each pair's current texts: the model's, else the local judge's", a.exportVerdicts},
 		{"queue", "The pairs to decide, in review order", a.exportQueue},

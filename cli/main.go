@@ -83,7 +83,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}{
 		{"Start", []*cobra.Command{a.initCommand()}},
 		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
-		{"Find duplicates", []*cobra.Command{a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
+		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand()}},
 		{"Measure and export", []*cobra.Command{a.backtestCommand(), a.exportCommand()}},
 	} {

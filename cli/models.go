@@ -17,7 +17,10 @@ import (
 // localProvider stands for no model at all.
 const localProvider llm.Provider = triage.LocalProvider
 
-const maxDimensions = 16000 // what pgvector can store
+const (
+	maxDimensions        = 16000 // what pgvector can store
+	geminiCardDimensions = 3072
+)
 
 // modelChoice is what the flags say about one model. Settings fill in the rest.
 type modelChoice struct {
@@ -96,14 +99,26 @@ func (m *models) addJudgeFlags(flags *pflag.FlagSet) { m.judge.addFlags(flags, "
 func (m *models) addEmbedFlags(flags *pflag.FlagSet, prefix string) {
 	m.embedPrefix = prefix
 	m.embed.addFlags(flags, prefix, "embeds")
-	flags.Var(count(&m.dimensions, 0, 1, maxDimensions), "dimensions", "the size of the vectors (default: 768 for gemini, else the model's own)")
+	flags.Var(count(&m.dimensions, 0, 1, maxDimensions), "dimensions", "the size of the vectors (default: for gemini 768, or 3072 for cards; else the model's own)")
 }
 
 // choose gives env both models.
 func (m *models) choose(ctx context.Context, env *pipeline.Env) (err error) {
 	if env.Generator, err = m.generator(ctx); err == nil {
-		env.Embedder, err = m.embedder(ctx)
+		err = m.chooseEmbedders(ctx, env)
 	}
+	return err
+}
+
+// chooseEmbedders gives env the embedder of each source.
+func (m *models) chooseEmbedders(ctx context.Context, env *pipeline.Env) (err error) {
+	env.Embedder, err = m.embedder(ctx)
+	if err != nil || env.Embedder == nil || env.Embedder.Info().Provider != llm.Gemini || m.dimensions != 0 || settings.EmbedDimensions.Get() != "" {
+		return err
+	}
+	forCards := *m
+	forCards.dimensions = geminiCardDimensions
+	env.CardEmbedder, err = forCards.embedder(ctx)
 	return err
 }
 

@@ -89,17 +89,27 @@ func (o *Outcome) run(ctx context.Context, stages []stageFunc) error {
 }
 
 func (a *Analysis) freeStages() []stageFunc {
+	var stages []stageFunc
+	if a.byCards() {
+		stages = append(stages, a.cardsLocally)
+	}
 	if a.embeds() && a.opts.Retrieval != "" && a.setup.Embedder == "" {
 		// The retrieval that was asked for by name has to wait for the vectors.
-		return nil
+		return stages
 	}
-	return []stageFunc{a.Candidates, a.judgeLocally}
+	return append(stages, a.Candidates, a.judgeLocally)
 }
 
 func (a *Analysis) paidStages(estimate Estimate) []stageFunc {
 	var stages []stageFunc
+	if estimate.has(pipeline.StageCards, a.scope) {
+		stages = append(stages, a.cardsByModel)
+	}
 	if a.embeds() && (estimate.has(pipeline.StageEmbed, a.scope) || a.setup.Embedder != a.env.Embedder.Info().Key()) {
-		stages = append(stages, a.Embed, a.Candidates, a.judgeLocally)
+		stages = append(stages, a.Embed)
+	}
+	if len(stages) > 0 {
+		stages = append(stages, a.Candidates, a.judgeLocally)
 	}
 	if a.env.Generator != nil {
 		stages = append(stages, a.judgeByModel)

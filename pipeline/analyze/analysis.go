@@ -23,8 +23,13 @@ type Analysis struct {
 	scope triage.Scope
 	opts  Options
 
-	// heads holds the items without their bodies.
+	// items are all of the type, without their bodies. heads holds those that
+	// have a text in this scope, each with the hash of that text.
+	items []triage.Item
 	heads triage.Facts
+	// cards is nil under the raw source. It has the cards' texts once texts is loaded.
+	cards     deck
+	originals originals
 	// Each of these is loaded on first use, and dropped when a stage outdates it.
 	texts   *retrieve.Index
 	vectors *retrieve.Index
@@ -41,7 +46,14 @@ func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Option
 		return nil, err
 	}
 	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults()}
-	if a.heads.Items, err = repo.Items.Heads(ctx, scope.Type); err != nil {
+	if a.byCards() && env.CardEmbedder != nil {
+		a.env = new(*env)
+		a.env.Embedder = env.CardEmbedder
+	}
+	if a.items, err = repo.Items.Heads(ctx, scope.Type); err != nil {
+		return nil, err
+	}
+	if err := a.loadHeads(ctx); err != nil {
 		return nil, err
 	}
 	if a.setup, err = repo.Setups.Get(ctx, scope); err != nil {
@@ -51,7 +63,7 @@ func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Option
 }
 
 // Empty reports whether the scope has no items.
-func (a *Analysis) Empty() bool { return len(a.heads.Items) == 0 }
+func (a *Analysis) Empty() bool { return len(a.items) == 0 }
 
 // Board returns the clusters, queue and plan as the stages have left them.
 func (a *Analysis) Board(ctx context.Context) (*plan.Board, error) {
@@ -61,18 +73,6 @@ func (a *Analysis) Board(ctx context.Context) (*plan.Board, error) {
 	var err error
 	a.board, err = review.Load(ctx, a.env, review.Options{Scope: a.scope, MinClose: a.opts.MinClose})
 	return a.board, err
-}
-
-func (a *Analysis) loadTexts(ctx context.Context) error {
-	if a.texts != nil {
-		return nil
-	}
-	items, err := a.repo.Items.List(ctx, a.scope.Type)
-	if err != nil {
-		return err
-	}
-	a.texts = retrieve.NewIndex(items)
-	return nil
 }
 
 // withTexts makes a stage's Pending load the texts that its Do will need.

@@ -36,9 +36,9 @@ func enumSchema[T ~string](values []T) *llm.Schema {
 // ask has the model fill in the missing verdicts of a docket, in one call. A
 // reply that is no answer becomes a failure in result, never an "unrelated".
 func (b *bench) ask(ctx context.Context, d docket, missing []int, verdicts []triage.Verdict, judged *db.Judged, result *pipeline.Result) (answered bool, err error) {
-	question := judge.Question{Item: b.exhibit(d.number)}
+	question := judge.Question{Item: b.exhibit(d.number, d.number)}
 	for _, i := range missing {
-		question.Candidates = append(question.Candidates, b.exhibit(d.candidates[i].Number))
+		question.Candidates = append(question.Candidates, b.exhibit(d.candidates[i].Number, d.number))
 	}
 	prompt, err := question.Prompt()
 	if err != nil {
@@ -46,8 +46,8 @@ func (b *bench) ask(ctx context.Context, d docket, missing []int, verdicts []tri
 	}
 	var reply llm.Reply
 	failure, err := b.meter.call(result, func() (_ llm.Usage, err error) {
-		reply, err = b.env.Generator.Generate(ctx, llm.Request{
-			System: judge.Instructions(b.scope.Type), Prompt: prompt, Name: "verdicts", Schema: replySchema,
+		reply, err = b.generator.Generate(ctx, llm.Request{
+			System: b.instructions(), Prompt: prompt, Name: "verdicts", Schema: replySchema,
 		})
 		return reply.Usage, err
 	})
@@ -70,7 +70,18 @@ func (b *bench) ask(ctx context.Context, d docket, missing []int, verdicts []tri
 	return failure == nil, nil
 }
 
-func (a *Analysis) exhibit(number int) judge.Exhibit {
+func (a *Analysis) instructions() string {
+	if a.byCards() {
+		return judge.Instructions(a.scope.Type) + judge.CardInstructions
+	}
+	return judge.Instructions(a.scope.Type)
+}
+
+// exhibit is an item as a model sees it in a question about another, or itself.
+func (a *Analysis) exhibit(number, about int) judge.Exhibit {
+	if a.byCards() {
+		return a.cardExhibit(number, about)
+	}
 	title, body := a.texts.Clean(number)
 	return judge.Exhibit{Number: number, Title: title, Body: body, BaseBranch: a.texts.Item(number).BaseBranch}
 }

@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func (a *Analysis) Candidates(ctx context.Context) (pipeline.Report, error) {
 	if err == nil {
 		var left pipeline.Result
 		left.Skip(causeNotEmbedded, r.unembedded)
-		err = task.Advance(ctx, nil, left)
+		err = errors.Join(task.Advance(ctx, nil, left), a.countCardless(ctx, task))
 	}
 	if err == nil {
 		err = a.remember(ctx, func(s *triage.Setup) { s.Retrieval = r.recipe.Retrieval })
@@ -146,10 +147,13 @@ func (r *retrieval) do(ctx context.Context, numbers []int) (pipeline.Result, err
 }
 
 func (r *retrieval) search(recipe triage.Recipe, numbers []int) []triage.CandidateSet {
-	found := r.index.Search(numbers, query(recipe, recipe.Include, recipe.K))
+	// A card may have gone stale since the analysis began.
+	numbers = slices.DeleteFunc(numbers, func(n int) bool { return r.index.Item(n) == nil })
+	q := query(recipe, recipe.Include, recipe.K)
+	found := r.index.Search(numbers, q)
 	sets := make([]triage.CandidateSet, len(numbers))
 	for i, number := range numbers {
-		sets[i] = triage.CandidateSet{Number: number, TextHash: r.index.Item(number).ContentHash, Recipe: recipe, Candidates: found[i]}
+		sets[i] = triage.CandidateSet{Number: number, TextHash: r.index.Item(number).ContentHash, Recipe: recipe, Candidates: r.withTwins(r.index, number, found[i], q)}
 	}
 	anyClosed := slices.ContainsFunc(r.heads.Items, func(it triage.Item) bool { return triage.OnlyClosed.Admits(it.State) })
 	if recipe.Include == triage.OnlyOpen && anyClosed {

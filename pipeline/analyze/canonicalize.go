@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"dupcanon/pipeline"
@@ -21,7 +22,7 @@ func (a *Analysis) Canonicalize(ctx context.Context) (pipeline.Report, error) {
 		var result pipeline.Result
 		result.Count(clusterCount, len(board.OpenClusters()))
 		result.Count(pipeline.AcceptedEdges, len(board.Clusters.Edges))
-		err = task.Advance(ctx, nil, result)
+		err = errors.Join(task.Advance(ctx, nil, result), a.countCardless(ctx, task))
 	}
 	return task.End(ctx, err)
 }

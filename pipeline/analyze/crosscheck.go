@@ -79,7 +79,7 @@ func fingerprint(board *plan.Board) string {
 	fmt.Fprintln(h, board.Facts.Setup.Retrieval, board.Facts.Setup.Embedder, board.Facts.Setup.Thresholds.MinGap)
 	for i := range board.Facts.Items {
 		if it := &board.Facts.Items[i]; it.IsOpen() {
-			fmt.Fprintln(h, it.Number, it.ContentHash, board.Clusters.Canonical(it.Number))
+			fmt.Fprintln(h, it.Number, board.Facts.TextHash(it.Number), board.Clusters.Canonical(it.Number))
 		}
 	}
 	return hex.EncodeToString(h.Sum(nil))
@@ -115,13 +115,17 @@ func (c *crossCheck) nextRound(ctx context.Context, board *plan.Board) ([]docket
 	if err := c.loadIndex(ctx); err != nil {
 		return nil, err
 	}
-	// Another process may have stored items since the texts were read.
-	clusters := slices.DeleteFunc(board.OpenClusters(), func(cl *cluster.Cluster) bool {
-		return slices.ContainsFunc(cl.Members, func(n int) bool { return c.texts.Item(n) == nil })
-	})
-	var members []int
-	for _, cl := range clusters {
-		members = append(members, cl.Members...)
+	// A member has no text if it lacks a card, or was stored after the texts were read.
+	textless := func(n int) bool { return c.texts.Item(n) == nil }
+	var (
+		clusters []*cluster.Cluster
+		members  []int
+	)
+	for _, cl := range board.OpenClusters() {
+		if !textless(cl.Canonical) {
+			cl = &cluster.Cluster{Canonical: cl.Canonical, Members: slices.DeleteFunc(slices.Clone(cl.Members), textless)}
+			clusters, members = append(clusters, cl), append(members, cl.Members...)
+		}
 	}
 	known, err := c.known(ctx, members)
 	if err != nil {

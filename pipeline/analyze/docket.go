@@ -46,7 +46,9 @@ const (
 type bench struct {
 	*Analysis
 	judge triage.Judge
-	meter meter
+	// generator is nil for the local judge.
+	generator llm.Generator
+	meter     meter
 
 	// asked holds the pairs judged in this run, which even Rejudge does not ask
 	// twice.
@@ -54,8 +56,13 @@ type bench struct {
 	asked   map[triage.Pair]bool
 }
 
-func (a *Analysis) newBench(by triage.Judge) *bench {
-	return &bench{Analysis: a, judge: by, meter: meter{budget: a.opts.Budget}, asked: make(map[triage.Pair]bool)}
+// newBench seats a model or, without one, the local judge.
+func (a *Analysis) newBench(g llm.Generator) *bench {
+	b := &bench{Analysis: a, judge: judge.LocalJudge(), generator: g, meter: meter{budget: a.opts.Budget}, asked: make(map[triage.Pair]bool)}
+	if g != nil {
+		b.judge = modelJudge(g)
+	}
+	return b
 }
 
 // modelJudge is who judges through a generator.
@@ -139,7 +146,10 @@ func (b *bench) hearOne(ctx context.Context, d docket, known map[triage.Pair]tri
 	case len(missing) == 0:
 	case b.judge.IsLocal():
 		// The local judge weighs each candidate against the others.
-		all := judge.Local(b.texts, d.number, d.candidates)
+		all, err := b.localVerdicts(ctx, d.number, d.candidates)
+		if err != nil {
+			return err
+		}
 		for _, i := range missing {
 			verdicts[i] = all[i]
 		}
@@ -150,7 +160,18 @@ func (b *bench) hearOne(ctx context.Context, d docket, known map[triage.Pair]tri
 		}
 	}
 
+	if b.byCards() {
+		for _, i := range missing {
+			judge.ByChange(&verdicts[i], b.judge.IsLocal(), b.cards[d.number], b.cards[verdicts[i].Target])
+		}
+	}
 	judge.SetLeads(verdicts, d.candidates)
+	for i := range verdicts {
+		// No look-alike casts doubt on an identical patch.
+		if b.byCards() && b.cards[d.number].SamePatch(b.cards[verdicts[i].Target]) {
+			verdicts[i].Lead = triage.NoRival
+		}
+	}
 	for _, i := range missing {
 		b.complete(&verdicts[i], d.purpose)
 	}
@@ -173,7 +194,7 @@ func (b *bench) hearOne(ctx context.Context, d docket, known map[triage.Pair]tri
 func (b *bench) complete(v *triage.Verdict, why purpose) {
 	v.Judge = b.judge
 	v.ItemHash, v.TargetHash = b.texts.Item(v.Number).ContentHash, b.texts.Item(v.Target).ContentHash
-	v.Thin = b.texts.Thin(v.Number) || b.texts.Thin(v.Target)
+	v.Thin = b.thin(v.Pair)
 	if why == forDirect {
 		v.Lead = triage.NoRival
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"dupcanon/db"
@@ -30,7 +31,7 @@ func (a *Analysis) Embed(ctx context.Context) (pipeline.Report, error) {
 		BatchSize: a.opts.EmbedBatch,
 		Workers:   a.opts.EmbedWorkers,
 	})
-	a.vectors = nil
+	a.vectors, err = nil, errors.Join(err, a.countCardless(ctx, task))
 	if size := int(e.size.Load()); size > 0 && ctx.Err() == nil {
 		err = errors.Join(err,
 			a.remember(ctx, func(s *triage.Setup) { s.Embedder = e.key }),
@@ -84,6 +85,10 @@ func (e *embedding) pending(ctx context.Context) ([]int, error) {
 
 func (e *embedding) do(ctx context.Context, numbers []int) (pipeline.Result, error) {
 	var result pipeline.Result
+	// A card may have gone stale since the analysis began.
+	if numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return e.texts.Item(n) == nil }); len(numbers) == 0 {
+		return result, nil
+	}
 	err := e.embed(ctx, numbers, &result)
 	return result, err
 }
@@ -137,6 +142,9 @@ func (e *embedding) checkSize(size int) error {
 }
 
 func (a *Analysis) embeddingText(number int) string {
+	if card := a.cards[number]; card != nil {
+		return card.Text
+	}
 	title, body := a.texts.Clean(number)
 	// Servers refuse an empty input.
 	if text := triage.NormalizeText(title + "\n\n" + body); text != "" {

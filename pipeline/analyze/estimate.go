@@ -10,6 +10,7 @@ import (
 	"dupcanon/llm"
 	"dupcanon/pipeline"
 	"dupcanon/triage"
+	"dupcanon/triage/intent"
 	"dupcanon/triage/judge"
 )
 
@@ -17,6 +18,9 @@ import (
 const (
 	bytesPerToken    = 4
 	tokensPerVerdict = 60
+	tokensPerCard    = 600
+	tokensPerDiff    = 3000
+	cardCallTime     = 4 * time.Second
 	embedCallTime    = time.Second
 	judgeCallTime    = 3 * time.Second
 	// A cluster takes a merge check, and often a direct check too.
@@ -42,7 +46,13 @@ func (e Estimate) String() string {
 	lines := make([]string, len(e))
 	for i, w := range e {
 		what := "the titles and bodies of %d %ss"
-		if w.Stage == pipeline.StageJudge {
+		switch {
+		case w.Stage == pipeline.StageCards && w.Scope.Type == triage.PullRequest:
+			what = "the titles, bodies, diffs and changed files of %d %ss"
+		case w.Stage != pipeline.StageCards && w.Scope.Source == triage.SourceIntent:
+			what = "the intent cards of %d %ss"
+		}
+		if w.Stage == pipeline.StageJudge || w.Stage == pipeline.StageAudit {
 			what += " and of their candidates"
 		}
 		lines[i] = fmt.Sprintf("%s sends "+what+" to %s at %s: about %d calls, %s tokens and %d min.",
@@ -59,17 +69,24 @@ func roughly(n int) string {
 	return fmt.Sprintf("%d,000", n/1000+1)
 }
 
-// Estimate tells what Embed and Judge would ask of the models.
+// Estimate tells what Cards, Embed and Judge would ask of the models.
 func (a *Analysis) Estimate(ctx context.Context) (Estimate, error) {
 	var (
 		estimate Estimate
 		toEmbed  []int
-		err      error
 	)
+	toExtract, work, err := a.estimateCards(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if work.Calls > 0 {
+		estimate = append(estimate, work)
+	}
 	if a.embeds() {
 		if toEmbed, _, err = a.unembedded(ctx, a.env.Embedder.Info().Key()); err != nil {
 			return nil, err
 		}
+		toEmbed = slices.Compact(slices.Sorted(slices.Values(append(toEmbed, toExtract...))))
 	}
 	if len(toEmbed) > 0 {
 		work := Work{Stage: pipeline.StageEmbed, Scope: a.scope, Model: a.env.Embedder.Info(), Items: len(toEmbed)}
@@ -83,7 +100,7 @@ func (a *Analysis) Estimate(ctx context.Context) (Estimate, error) {
 	if a.env.Generator == nil {
 		return estimate, nil
 	}
-	work, err := a.estimateJudge(ctx, toEmbed)
+	work, err = a.estimateJudge(ctx, append(toEmbed, toExtract...))
 	if work.Calls > 0 {
 		estimate = append(estimate, work)
 	}
@@ -93,13 +110,39 @@ func (a *Analysis) Estimate(ctx context.Context) (Estimate, error) {
 // embeds reports whether a whole run has any use for the embedder.
 func (a *Analysis) embeds() bool { return a.env.Embedder != nil && a.opts.Retrieval != triage.Lexical }
 
+// estimateCards returns the items that a model would make cards for, and the cost.
+func (a *Analysis) estimateCards(ctx context.Context) ([]int, Work, error) {
+	if !a.byCards() || a.env.Generator == nil {
+		return nil, Work{}, nil
+	}
+	numbers, err := a.newExtraction(a.env.Generator, nil).pending(ctx)
+	if err != nil || len(numbers) == 0 {
+		return nil, Work{}, err
+	}
+	own, err := a.ownTexts(ctx)
+	if err != nil {
+		return nil, Work{}, err
+	}
+	work := Work{Stage: pipeline.StageCards, Scope: a.scope, Model: a.env.Generator.Info(), Items: len(numbers), Calls: len(numbers)}
+	work.Time = time.Duration(work.Calls) * cardCallTime / time.Duration(a.opts.JudgeWorkers)
+	instructions := len(intent.Instructions(a.scope.Type))
+	for _, number := range numbers {
+		title, body := own.Clean(number)
+		work.Tokens += (instructions+len(title)+len(body))/bytesPerToken + tokensPerCard
+		if a.scope.Type == triage.PullRequest && !a.opts.NoDiffs {
+			work.Tokens += tokensPerDiff
+		}
+	}
+	return numbers, work, nil
+}
+
 func (a *Analysis) estimateJudge(ctx context.Context, toEmbed []int) (Work, error) {
 	by := modelJudge(a.env.Generator)
 	numbers, _, err := a.unjudged(ctx, by)
 	if err != nil {
 		return Work{}, err
 	}
-	// An item that gets a vector gets a new set.
+	// An item that gets a card or a vector gets a new set.
 	renewed := slices.Sorted(slices.Values(toEmbed))
 	for i := range a.heads.Items {
 		it := &a.heads.Items[i]

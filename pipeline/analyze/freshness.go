@@ -9,6 +9,8 @@ import (
 
 // Freshness is how much each stage has left to do in a scope.
 type Freshness struct {
+	// ToExtract counts the open items without a fresh card, under the intent source.
+	ToExtract int `json:"to_extract"`
 	// ToEmbed is 0 when no embedder is configured.
 	ToEmbed int `json:"to_embed"`
 	// ToRetrieve counts the open items whose candidate set is missing or stale.
@@ -23,6 +25,11 @@ func (f Freshness) UpToDate() bool { return f == Freshness{} }
 // Freshness counts what the stages have left to do. It changes nothing.
 func (a *Analysis) Freshness(ctx context.Context) (Freshness, error) {
 	var f Freshness
+	for i := range a.items {
+		if it := &a.items[i]; it.IsOpen() && a.heads.Item(it.Number) == nil {
+			f.ToExtract++
+		}
+	}
 	if a.env.Embedder != nil {
 		numbers, _, err := a.unembedded(ctx, a.env.Embedder.Info().Key())
 		if err != nil {

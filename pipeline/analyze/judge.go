@@ -8,7 +8,6 @@ import (
 
 	"dupcanon/pipeline"
 	"dupcanon/triage"
-	"dupcanon/triage/judge"
 )
 
 // Judge gives a verdict on every candidate that lacks one. The local judge goes
@@ -26,17 +25,20 @@ func (a *Analysis) Judge(ctx context.Context) ([]pipeline.Report, error) {
 func (a *Analysis) judgeLocally(ctx context.Context) (pipeline.Report, error) {
 	// Clusters are checked by the judge whose verdicts make them.
 	alone := a.env.Generator == nil && a.setup.Model == (triage.Judge{})
-	return a.newBench(judge.LocalJudge()).sit(ctx, alone)
+	return a.newBench(nil).sit(ctx, alone)
 }
 
 func (a *Analysis) judgeByModel(ctx context.Context) (pipeline.Report, error) {
-	return a.newBench(modelJudge(a.env.Generator)).sit(ctx, true)
+	return a.newBench(a.env.Generator).sit(ctx, true)
 }
 
 // sit runs the judge stage with this judge.
 func (b *bench) sit(ctx context.Context, checkClusters bool) (pipeline.Report, error) {
 	task := b.env.Begin(b.repo, pipeline.StageJudge, b.scope, b.judge.String())
-	err := b.judgeSets(ctx, task)
+	err := b.countCardless(ctx, task)
+	if err == nil {
+		err = b.judgeSets(ctx, task)
+	}
 	if err == nil && checkClusters {
 		err = b.checkClusters(ctx, task)
 	}
@@ -156,6 +158,9 @@ func (b *bench) hearSets(ctx context.Context, numbers []int) (pipeline.Result, e
 	}
 	var dockets []docket
 	for _, set := range sets {
+		if b.texts.Item(set.Number) == nil {
+			continue // its card has gone stale since the analysis began
+		}
 		if !b.judge.IsLocal() {
 			// A candidate that has closed since is not worth paying for.
 			dockets = append(dockets, docket{number: set.Number, candidates: b.among(set.Candidates, set.Recipe.Include)})

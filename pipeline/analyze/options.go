@@ -32,6 +32,14 @@ type Options struct {
 	// EarlierOnly considers only what existed on the day each item was filed.
 	EarlierOnly bool
 
+	// CardState is the states of the items that get intent cards. It defaults to
+	// the two above for a model, and to all for the local extractor.
+	CardState triage.StateFilter
+	// RemakeCards replaces fresh cards too.
+	RemakeCards bool
+	// NoDiffs makes the cards of pull requests without asking GitHub.
+	NoDiffs bool
+
 	// MinEdge and MinGap are remembered for the scope; nil keeps what it has.
 	MinEdge *float64
 	MinGap  *float64

@@ -24,6 +24,8 @@ type Exhibit struct {
 	Title      string `json:"title"`
 	BaseBranch string `json:"base_branch,omitempty"`
 	Body       string `json:"body"`
+	// Overlap is set for a candidate under the intent source, where it is known.
+	Overlap *Overlap `json:"overlap,omitempty"`
 }
 
 // Question asks a model how an item stands to each of its candidates.
