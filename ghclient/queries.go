@@ -48,6 +48,15 @@ fragment CommentPage on IssueCommentConnection {
   nodes { author { __typename login } viewerDidAuthor body url createdAt }
 }`
 
+	reopensQuery = `query Reopens($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issueOrPullRequest(number: $number) {
+      ... on Issue { ofIssue: timelineItems(last: 1, itemTypes: [REOPENED_EVENT]) { nodes { ... on ReopenedEvent { createdAt } } } }
+      ... on PullRequest { ofPull: timelineItems(last: 1, itemTypes: [REOPENED_EVENT]) { nodes { ... on ReopenedEvent { createdAt } } } }
+    }
+  }
+}`
+
 	commentMutation = `mutation Comment($id: ID!, $body: String!) {
   addComment(input: {subjectId: $id, body: $body}) { commentEdge { node { id url } } }
 }`

@@ -9,7 +9,7 @@ import (
 // Operation is a request that the sandbox is about to answer.
 type Operation struct {
 	// Name is that of the GraphQL operation. The client's are Viewer, Repository,
-	// Issues, Pulls, Items and Comments; and the writes Comment, CloseDuplicate,
+	// Issues, Pulls, Items, Comments and Reopens; and the writes Comment, CloseDuplicate,
 	// CloseNotPlanned, ClosePull, ReopenIssue and ReopenPull. The REST reads are
 	// named Collaborators and RepositoryName.
 	Name  string

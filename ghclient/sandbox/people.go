@@ -133,6 +133,7 @@ func (s *Server) reopen(r *record) (changed bool) {
 		return false
 	}
 	r.State, r.ClosedAt, r.DuplicateOf = triage.StateOpen, time.Time{}, 0
+	r.reopenings = append(r.reopenings, s.now())
 	if r.Type == triage.Issue {
 		r.StateReason = triage.ReasonReopened
 	}

@@ -124,6 +124,9 @@ func (v *view) item(r *record) object {
 		"comments": resolver(listing{typename: "IssueCommentConnection", length: r.Comments, node: func(i int) any {
 			return commentObject(v.commentAt(r, i))
 		}}.page),
+		"timelineItems": resolver(listing{typename: typenames[r.Type] + "TimelineItemsConnection", length: len(r.reopenings), node: func(i int) any {
+			return object{"__typename": "ReopenedEvent", "createdAt": timestamp(r.reopenings[i])}
+		}}.page),
 	}
 	if r.transferred {
 		o["repository"] = object{"__typename": "Repository", "nameWithOwner": v.nameWithOwner() + "-elsewhere"}

@@ -54,6 +54,7 @@ type record struct {
 	// The first Item.Comments - len(comments) comments are made up when asked for.
 	comments    []ghclient.Comment
 	olderDate   time.Time
+	reopenings  []time.Time // the only events of its timeline
 	transferred bool
 	diff        []File
 }

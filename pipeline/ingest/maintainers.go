@@ -31,7 +31,7 @@ func Maintainers(ctx context.Context, env *pipeline.Env) (triage.Maintainers, er
 		return triage.Maintainers{}, err
 	}
 
-	found, askErr := showingWaits(ctx, env, func(ctx context.Context) (triage.Maintainers, error) {
+	found, askErr := pipeline.ShowWaits(ctx, env, func(ctx context.Context) (triage.Maintainers, error) {
 		client, err := env.GitHub()
 		if err != nil {
 			return triage.Maintainers{}, err

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"time"
 
 	"dupcanon/db"
 	"dupcanon/ghclient"
@@ -24,7 +23,7 @@ func connect(ctx context.Context, env *pipeline.Env) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	remote, err := showingWaits(ctx, env, func(ctx context.Context) (ghclient.Repository, error) {
+	remote, err := pipeline.ShowWaits(ctx, env, func(ctx context.Context) (ghclient.Repository, error) {
 		return client.Repository(ctx, env.Repo)
 	})
 	if err != nil {
@@ -62,33 +61,4 @@ func identify(ctx context.Context, env *pipeline.Env, remote ghclient.Repository
 		}
 	}
 	return repo, repo.Identify(ctx, remote.ID, remote.Repo)
-}
-
-const stageConnect pipeline.StageName = "connect"
-
-// showingWaits runs a request that belongs to no task. It shows as a stage only
-// if it has to wait, which the first request after a spent quota does for long.
-func showingWaits[T any](ctx context.Context, env *pipeline.Env, ask func(context.Context) (T, error)) (T, error) {
-	if env.Progress == nil {
-		return ask(ctx)
-	}
-	report := pipeline.Report{Stage: stageConnect, Counts: pipeline.Counts{}, Started: env.Now()}
-	answer, err := ask(ghclient.WithWaitNotice(ctx, func(until time.Time, why string) {
-		report.Status = pipeline.StatusRunning
-		env.Progress(pipeline.Progress{Report: report, WaitUntil: until, WaitReason: why})
-	}))
-	if report.Status == "" {
-		return answer, err
-	}
-	switch {
-	case errors.Is(err, context.Canceled):
-		report.Status = pipeline.StatusCancelled
-	case err != nil:
-		report.Status = pipeline.StatusFailed
-	default:
-		report.Status = pipeline.StatusDone
-	}
-	report.Elapsed = env.Now().Sub(report.Started)
-	env.Progress(pipeline.Progress{Report: report})
-	return answer, err
 }

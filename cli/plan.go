@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"dupcanon/pipeline"
+	"dupcanon/pipeline/closing"
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+	"dupcanon/triage/plan"
+)
+
+type planJSON struct {
+	Type         triage.ItemType `json:"type"`
+	RunID        *string         `json:"close_run_id"`
+	PlanHash     string          `json:"plan_hash"`
+	ApprovalFile *string         `json:"approval_file"`
+	Rows         []rowJSON       `json:"rows"`
+}
+
+func (a *app) planCloseCommand() *cobra.Command {
+	var (
+		opts        closing.PlanOptions
+		minClose    = triage.DefaultThresholds().MinClose
+		source      = triage.FromCollaborators
+		maintainers maintainersFlag
+	)
+	cmd := &cobra.Command{
+		Use:   "plan-close",
+		Short: "Store the close plan as a run, and write its approval file",
+		Long: "Store the close plan as a run, and write its approval file, unsigned. Nothing is closed.\n" +
+			"An unchanged plan keeps its run and its signature.",
+		Example: "  dupcanon plan-close --type issue --accepted-only",
+		Args:    cobra.NoArgs,
+	}
+	cmd.RunE = a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) error {
+		scopes, err := a.filledScopes(ctx, env)
+		if err != nil {
+			return err
+		}
+		when := askIfUnknown
+		if cmd.Flags().Changed("maintainers-source") {
+			when = askGitHub
+		}
+		if err := a.settleMaintainers(ctx, env, maintainers, when); err != nil {
+			return err
+		}
+		boards := make([]*plan.Board, len(scopes))
+		for i, scope := range scopes {
+			if boards[i], err = review.Load(ctx, env, review.Options{Scope: scope, MinClose: minClose}); err != nil {
+				return err
+			}
+		}
+		return a.planAndPrint(ctx, env, boards, opts)
+	})
+	flags := cmd.Flags()
+	flags.Var(minCloseFlag{&minClose}, "min-close", "the confidence at which a close is proposed")
+	flags.BoolVar(&opts.AcceptedOnly, "accepted-only", false, "leave out the closes that nobody reviewed")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and store no run")
+	flags.Var(oneOf(&source, triage.FromCollaborators), "maintainers-source", "ask GitHub for the maintainers even if a list is stored")
+	maintainers.add(flags)
+	return cmd
+}
+
+// planAndPrint makes each board's close run and prints it.
+func (a *app) planAndPrint(ctx context.Context, env *pipeline.Env, boards []*plan.Board, opts closing.PlanOptions) error {
+	for _, board := range boards {
+		planned, err := closing.Plan(ctx, env, board, opts)
+		if err != nil {
+			return err
+		}
+		if err := a.printPlan(ctx, env, board, planned); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// printPlan prints a run's rows, and tells what to do next.
+func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Board, planned closing.Planned) error {
+	run := planned.Run
+	if a.wantsJSON() {
+		out := planJSON{run.Plan.Scope.Type, orNull(run.ID), run.Hash, orNull(planned.ApprovalFile), []rowJSON{}}
+		for _, row := range run.Plan.Rows {
+			out.Rows = append(out.Rows, newRowJSON(row))
+		}
+		return a.printJSON(out)
+	}
+
+	// Closes come first. What is closed already would bury the rest.
+	var closes, skips [][]string
+	for _, row := range run.Plan.Rows {
+		cells := []string{
+			string(row.Action), a.number(row.Number), a.number(row.Canonical),
+			cmp.Or(string(row.Review), string(row.SkipReason)), board.Facts.Item(row.Number).Title,
+		}
+		if row.Action == triage.RowClose {
+			closes = append(closes, cells)
+		} else if row.SkipReason != triage.SkipNotOpen {
+			skips = append(skips, cells)
+		}
+	}
+	if err := a.table([]string{"ACTION", "ITEM", "INTO", "WHY", "TITLE"}, append(closes, skips...)); err != nil {
+		return err
+	}
+
+	s, err := closing.Describe(ctx, env, board, run.Plan)
+	if err != nil {
+		return err
+	}
+	name := "The plan for " + plural(run.Plan.Scope.Type)
+	if s.Closes == 0 {
+		a.tell("%s: %s.", name, s.Blocked)
+		return nil
+	}
+	a.tell("%s has %s: %s.", name, counted(s.Closes, "close"), s.Breakdown())
+	switch {
+	case planned.Signed:
+		a.tell("It is signed. Next: dupcanon apply-close --close-run %s", run.ID)
+	case s.Blocked != "":
+		a.tell("It cannot be signed: %s.\nNext: %s", s.Blocked, reviewAdvice(env, s))
+	case run.ID != "":
+		a.tell("Its approval file is %s\nNext: dupcanon approve --close-run %s", planned.ApprovalFile, run.ID)
+	}
+	return nil
+}
+
+func reviewAdvice(env *pipeline.Env, s closing.Summary) string {
+	advice := fmt.Sprintf("review them with `dupcanon -R %s`", env.Repo)
+	if s.Closes > s.Unreviewed {
+		advice += ", or leave them out with `dupcanon plan-close --accepted-only`"
+	}
+	return advice
+}
+
+// number is an item's number in a table: bare where a script reads it.
+func (a *app) number(n int) string {
+	if a.outTTY {
+		return "#" + strconv.Itoa(n)
+	}
+	return strconv.Itoa(n)
+}

@@ -1,0 +1,150 @@
+package closing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"dupcanon/ghclient"
+	"dupcanon/triage"
+)
+
+func hitsOneRow(err error) bool { return err != nil && !ghclient.HitsEveryRow(err) }
+
+func (w *writer) closure(pair triage.Pair) triage.Closure {
+	return triage.Closure{RunID: w.run.ID, Type: w.run.Plan.Scope.Type, Pair: pair}
+}
+
+// applyRow does one row and records what came of it.
+func (a *applier) applyRow(ctx context.Context, pair triage.Pair) (triage.Closure, error) {
+	c := a.closure(pair)
+	earlier, err := a.repo.Closures.OfRun(ctx, a.run.ID)
+	if err != nil {
+		return c, err
+	}
+	if at := slices.IndexFunc(earlier, func(e triage.Closure) bool { return e.Pair == pair && e.Outcome == triage.OutcomeIntended }); at >= 0 {
+		c = earlier[at]
+		if err := a.settle(ctx, &c); err != nil {
+			return c, err
+		}
+		switch c.Outcome {
+		case triage.OutcomeClosed:
+			return c, nil
+		case triage.OutcomeReopened:
+			return c, &objection{string(triage.SkipReopened), "it was closed, and someone has reopened it"}
+		}
+	}
+
+	err = a.closeItem(ctx, &c)
+	if o, objected := errors.AsType[*objection](err); objected {
+		return c, cmp.Or(a.record(ctx, &c, triage.OutcomeSkipped, o.why, nil), err)
+	}
+	// An intent stays after a failure, since something may have been written.
+	if hitsOneRow(err) && c.Outcome != triage.OutcomeIntended {
+		return c, cmp.Or(a.record(ctx, &c, triage.OutcomeFailed, err.Error(), nil), err)
+	}
+	return c, err
+}
+
+// closeItem checks a row, records the intent, comments and closes.
+func (a *applier) closeItem(ctx context.Context, c *triage.Closure) error {
+	seen, err := a.check(ctx, a.rows[c.Number])
+	if err != nil {
+		return err
+	}
+	// An intent notes the comments that came before its own.
+	if c.Comments = len(seen.thread); seen.notice.stands() {
+		c.Comments = seen.notice.position - 1
+	}
+	if err := a.record(ctx, c, triage.OutcomeIntended, "", nil); err != nil {
+		return err
+	}
+	writing := ghclient.WithRecheck(ctx, func(context.Context) error { return a.checkAgain(ctx, a.rows[c.Number]) })
+
+	item, posted := seen.item, seen.notice
+	if !posted.stands() {
+		body := closeComment(a.run.Plan, c.Target)
+		if posted, err = a.post(writing, item, seen.thread, body); err != nil {
+			return refusal(err)
+		}
+		item.Comments++
+	}
+
+	err = a.send(ctx, func() error {
+		if c.Type.Policy().NativeDuplicate {
+			return a.client.CloseIssueAsDuplicate(writing, item, seen.canonical)
+		}
+		return a.client.ClosePull(writing, item)
+	}, func() (bool, error) {
+		live, err := a.client.Items(ctx, a.remote, c.Number)
+		return closedInto(live.Found[c.Number], c.Target), err
+	})
+	if err != nil {
+		return refusal(err)
+	}
+	item.State, item.ClosedAt = triage.StateClosed, a.env.Now()
+	if c.Type.Policy().NativeDuplicate {
+		item.StateReason, item.DuplicateOf = triage.ReasonDuplicate, c.Target
+	}
+	c.Comments = posted.position
+	return a.record(ctx, c, triage.OutcomeClosed, posted.url, a.afterWrite(ctx, item))
+}
+
+// post adds a comment to a thread.
+func (w *writer) post(ctx context.Context, item triage.Item, before thread, body string) (notice, error) {
+	posted := notice{position: len(before) + 1}
+	err := w.send(ctx, func() (err error) {
+		posted.url, err = w.client.Comment(ctx, item, body)
+		return err
+	}, func() (bool, error) {
+		after, err := w.thread(ctx, item.Number)
+		at := after.last(body)
+		if at <= before.last(body) {
+			return false, err
+		}
+		posted = notice{position: at + 1, url: after[at].URL}
+		return true, err
+	})
+	return posted, err
+}
+
+// refusal turns a write that someone got in the way of into an objection.
+func refusal(err error) error {
+	switch {
+	case errors.Is(err, ghclient.ErrLocked):
+		return guardrail(triage.SkipLocked)
+	case errors.Is(err, ghclient.ErrItemGone), errors.Is(err, ghclient.ErrUnexpectedState):
+		return &objection{causeChanged, err.Error()}
+	default:
+		return err
+	}
+}
+
+// settle finds out whether the close behind an intent took place, and records it
+// if so. Otherwise the intent stays.
+func (w *writer) settle(ctx context.Context, c *triage.Closure) error {
+	items, err := w.reread(ctx, c.Type, c.Number)
+	if err != nil || items[0].State == triage.StateGone {
+		return err
+	}
+	comments, err := w.thread(ctx, c.Number)
+	if err != nil {
+		return err
+	}
+	posted, err := w.findNotice(ctx, comments, c.Pair)
+	if err != nil || posted.position == 0 {
+		return err
+	}
+	// A spent comment from before the intent belongs to an earlier close.
+	reopened := posted.spent && posted.position > c.Comments
+	if item := items[0]; (closedInto(item, c.Target) && !posted.spent) || (item.IsOpen() && reopened) {
+		c.Comments = posted.position
+		if err := w.record(ctx, c, triage.OutcomeClosed, posted.url, &item); err != nil || !item.IsOpen() {
+			return err
+		}
+		c.Outcome = triage.OutcomeReopened
+		_, err = w.repo.Closures.RecordReopens(ctx, w.env.Now())
+	}
+	return err
+}
