@@ -85,7 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
 		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},
-		{"Measure and export", []*cobra.Command{a.backtestCommand(), a.exportCommand()}},
+		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.exportCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -62,34 +62,42 @@ func checkNote(note string) error {
 	return nil
 }
 
-// Undoable returns the user's latest answer that can be taken back.
-func (l *Labelling) Undoable(ctx context.Context) (triage.Label, error) {
-	ledger, err := l.ledger(ctx)
-	if err != nil {
-		return triage.Label{}, err
-	}
-	return l.undoable(ledger, "")
-}
-
-// undoable looks in one sample, or with no id in all of the binding's.
-func (l *Labelling) undoable(ledger *gate.Ledger, id string) (triage.Label, error) {
-	var latest triage.Label
-	final, binding := ledger.Final(l.env.User), l.binding()
+// undoable returns the user's latest answer that is not final, in the sample
+// with that id, or with none in any sample. Its Seq is 0 if there is none.
+func (l *Labelling) undoable(ledger *gate.Ledger, id string) (latest triage.Label) {
+	final := ledger.Final(l.env.User)
 	for i := range ledger.Samples {
 		s := &ledger.Samples[i]
-		if s.ID != id && (id != "" || s.Binding != binding) {
-			continue
-		}
 		for _, p := range s.Pairs {
-			if label, ok := ledger.By(l.env.User, s, p); ok && label.Sample == s.ID && !final[label.Seq] && label.Seq > latest.Seq {
+			label, ok := ledger.By(l.env.User, s, p)
+			if ok && (id == "" || label.Sample == id) && !final[label.Seq] && label.Seq > latest.Seq {
 				latest = label
 			}
 		}
 	}
-	if latest.Seq == 0 {
+	return latest
+}
+
+// UndoLatest takes back the user's latest answer in any of the labellings.
+func UndoLatest(ctx context.Context, labellings []*Labelling) (triage.Label, error) {
+	var (
+		latest triage.Label
+		in     *Labelling
+	)
+	for _, l := range labellings {
+		ledger, err := l.ledger(ctx)
+		if err != nil {
+			return latest, err
+		}
+		if label := l.undoable(ledger, ""); label.Seq > latest.Seq {
+			latest, in = label, l
+		}
+	}
+	if in == nil {
 		return latest, ErrNothingToUndo
 	}
-	return latest, nil
+	latest, _, err := in.Undo(ctx, Round{Sample: latest.Sample})
+	return latest, err
 }
 
 // Undo takes back the user's latest answer in a round, with its decision. It
@@ -99,9 +107,9 @@ func (l *Labelling) Undo(ctx context.Context, r Round) (triage.Label, Round, err
 	if err != nil {
 		return triage.Label{}, r, err
 	}
-	label, err := l.undoable(ledger, r.Sample)
-	if err != nil {
-		return label, r, err
+	label := l.undoable(ledger, r.Sample)
+	if label.Seq == 0 {
+		return label, r, ErrNothingToUndo
 	}
 	c := l.newChange(ledger)
 	c.withdraw = []triage.Label{label}
@@ -111,7 +119,7 @@ func (l *Labelling) Undo(ctx context.Context, r Round) (triage.Label, Round, err
 	if ledger, err = l.ledger(ctx); err != nil {
 		return label, r, err
 	}
-	return label, l.round(ledger, find(ledger, label.Sample), r.SecondOpinion), nil
+	return label, l.again(ledger, r), nil
 }
 
 // change is a set of the user's labels that are stored together.

@@ -7,6 +7,13 @@ import (
 	"dupcanon/triage/gate"
 )
 
+// The headings of an evaluation's charts and list.
+const (
+	BandsTitle = "Proposed closes that were right, by confidence"
+	QueueTitle = "Duplicates in the review queue, by likelihood (not counted for the gate)"
+	WrongTitle = "Proposed closes that were wrong"
+)
+
 // Findings is an evaluation in words, the same in a command and the workbench.
 // A sentence that does not apply is empty. None holds an item's text.
 type Findings struct {
@@ -76,3 +83,6 @@ func Said(c gate.Case) string {
 	}
 	return strings.Join(said, "; ")
 }
+
+// Span is the range of a band.
+func Span(b gate.Band) string { return fmt.Sprintf("%.2f–%.2f", b.From, b.To) }

@@ -144,6 +144,11 @@ func (l *Labelling) SecondOpinion(ctx context.Context) (Round, error) {
 		ErrNothingToLabel, l.scope.Type.Policy().Noun, l.env.User)
 }
 
+// Evaluate returns what the labels show of the session's board.
+func (l *Labelling) Evaluate(ctx context.Context) (gate.Evaluation, error) {
+	return Evaluate(ctx, l.env, l.review.Board())
+}
+
 // find returns the sample with that id, or nil.
 func find(ledger *gate.Ledger, id string) *triage.Sample {
 	if at := slices.IndexFunc(ledger.Samples, func(s triage.Sample) bool { return s.ID == id }); at >= 0 {
