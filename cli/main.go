@@ -62,7 +62,7 @@ func Main() int {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := &cobra.Command{}
+	root := a.reviewCommand()
 	root.Use = "dupcanon"
 	root.Short = "Find duplicate issues and pull requests, and close them under a signed plan"
 	root.Long = root.Short + ".\n\nWithout a command, dupcanon opens the workbench."
@@ -81,7 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Start", []*cobra.Command{a.initCommand()}},
+		{"Start", []*cobra.Command{a.demoCommand(), a.reviewCommand(), a.initCommand()}},
 		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
 		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -154,4 +155,25 @@ func Center(rows []Line, size Size) []Line {
 	}
 	above := make([]Line, max((size.Height-len(rows))/3, 0))
 	return Fill(append(above, Indent(rows, (size.Width-width)/2)...), size)
+}
+
+// RuleUnder is a Rule that meets the vertical line in the middle of the row above.
+func RuleUnder(above, label Line, width int) Line {
+	middle := (width - 1) / 2
+	if left := above.crop(middle + 1); label.Width()+3 > middle || !slices.ContainsFunc([]string{"│", "┬"}, func(s string) bool { return strings.HasSuffix(left.String(), s) }) {
+		return Rule(label, width)
+	}
+	return Join(Rule(label, middle), Text(Faint, "┴"), Rule(nil, width-middle-1))
+}
+
+// Still returns the rows without their zones.
+func Still(rows []Line) []Line {
+	still := make([]Line, len(rows))
+	for i, row := range rows {
+		still[i] = slices.Clone(row)
+		for j := range still[i] {
+			still[i][j].zone = nil
+		}
+	}
+	return still
 }

@@ -46,6 +46,7 @@ type Host struct {
 	commands []tea.Cmd
 	writes   []func()
 	subject  string
+	load     Load
 
 	dialog Dialog
 	notice draw.Line
@@ -66,8 +67,24 @@ func (h *Host) Stop() {
 	h.commands = nil
 }
 
+// Load counts the work whose result has yet to come back.
+type Load struct{ Brief, Long int }
+
+// Load says how busy the host is.
+func (h *Host) Load() Load { return h.load }
+
 // Do runs work off the event loop, and then passes its result to then.
 func Do[T any](h *Host, work func(context.Context) (T, error), then func(T, error)) {
+	start(h, &h.load.Brief, work, then)
+}
+
+// DoLong is Do for work that may take minutes, such as a stage.
+func DoLong[T any](h *Host, work func(context.Context) (T, error), then func(T, error)) {
+	start(h, &h.load.Long, work, then)
+}
+
+func start[T any](h *Host, count *int, work func(context.Context) (T, error), then func(T, error)) {
+	*count++
 	h.commands = append(h.commands, func() tea.Msg {
 		h.working.RLock()
 		defer h.working.RUnlock()
@@ -75,7 +92,10 @@ func Do[T any](h *Host, work func(context.Context) (T, error), then func(T, erro
 			return nil
 		}
 		result, err := work(h.ctx)
-		return Finished(func() { then(result, err) })
+		return Finished(func() {
+			*count--
+			then(result, err)
+		})
 	})
 }
 
@@ -114,10 +134,16 @@ func (h *Host) Commands() tea.Cmd {
 func (h *Host) Present(subject string) { h.subject = subject }
 
 // Framed is called with each frame that is handed to the terminal.
-func (h *Host) Framed() { h.screen.stage(h.subject) }
+func (h *Host) Framed(frame string) { h.screen.stage(h.subject, frame) }
 
 // Seen reports whether the terminal is showing a frame that presents subject.
 func (h *Host) Seen(subject string) bool { return h.screen.showing() == subject }
+
+// Hush drops the message.
+func (h *Host) Hush() { h.notice = nil }
+
+// Advise is Say for the workbench's own words, in which each {k} names a key.
+func (h *Host) Advise(style draw.Style, sentence string) { h.notice = Advice(style, sentence) }
 
 // Say shows a message until the next key.
 func (h *Host) Say(style draw.Style, message string) { h.notice = draw.Text(style, message) }

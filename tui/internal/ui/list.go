@@ -69,11 +69,11 @@ func (l *List) draw(i int, row Row, width int, wheel *draw.Zone) []draw.Line {
 	}
 	zone := &draw.Zone{Click: func() { l.Select(i) }, Wheel: wheel.Wheel}
 	for _, line := range row.Lines {
-		line = draw.Join(draw.Space(1), line).Fit(width)
+		margin := draw.Space(1)
 		if i == l.Cursor {
-			line = line.Only(draw.Reverse)
+			margin, line = draw.Text(draw.Accent, "▌"), line.Only(draw.Bold|draw.Accent)
 		}
-		lines = append(lines, line.On(zone))
+		lines = append(lines, draw.Join(margin, line).Fit(width).On(zone))
 	}
 	return lines
 }

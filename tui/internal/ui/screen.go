@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -17,6 +18,14 @@ type Screen struct {
 	out io.Writer
 
 	staged, shown atomic.Value
+	lastFrame     string
+}
+
+// Observer is an output that follows the program which writes to it, as the
+// terminal of a test does.
+type Observer interface {
+	// Observe returns the model to run in place of the given one.
+	Observe(model tea.Model, host *Host, send func(tea.Msg)) tea.Model
 }
 
 // NewScreen returns a screen that writes to out.
@@ -50,7 +59,13 @@ func (s *Screen) Write(frame []byte) (int, error) {
 	return s.out.Write(frame)
 }
 
-func (s *Screen) stage(subject string) { s.staged.Store(subject) }
+func (s *Screen) stage(subject, frame string) {
+	if before := s.staged.Swap(subject); frame == s.lastFrame {
+		// A frame that looks like the last one is never written.
+		s.shown.CompareAndSwap(before, subject)
+	}
+	s.lastFrame = frame
+}
 
 func (s *Screen) showing() string {
 	subject, _ := s.shown.Load().(string)

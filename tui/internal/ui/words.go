@@ -40,11 +40,19 @@ func Ago(now, then time.Time) string {
 	}
 }
 
-// Sentence gives a clause a capital and a full stop.
-func Sentence(clause string) string {
-	first, size := utf8.DecodeRuneInString(clause)
+// Capital starts s with a capital letter.
+func Capital(s string) string {
+	first, size := utf8.DecodeRuneInString(s)
 	if size == 0 {
 		return ""
 	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+// Sentence gives a clause a capital and a full stop.
+func Sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return Capital(strings.TrimSuffix(clause, ".")) + "."
 }

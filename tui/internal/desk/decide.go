@@ -1,0 +1,140 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+	"dupcanon/tui/internal/draw"
+	"dupcanon/tui/internal/ui"
+)
+
+// Decide stores a request and says what came of it. If it was stored, then runs
+// with the new board in place.
+func (d *Desk) Decide(req review.Request, then func()) {
+	session := d.Session
+	ui.Write(d.Host, func(ctx context.Context) (review.Outcome, error) { return session.Decide(ctx, req) },
+		func(outcome review.Outcome, err error) {
+			if d.report(outcome, err) {
+				then()
+			}
+		})
+}
+
+// Undo takes back the user's latest act, and selects the pair that it was on.
+func (d *Desk) Undo() {
+	session := d.Session
+	ui.Write(d.Host, func(ctx context.Context) (review.Outcome, error) { return session.Undo(ctx, triage.ViaKey) },
+		func(outcome review.Outcome, err error) {
+			if d.report(outcome, err) && outcome.Decisions[0].Target != 0 {
+				d.Selection = outcome.Decisions[0].Pair
+			}
+		})
+}
+
+func (d *Desk) report(outcome review.Outcome, err error) bool {
+	switch {
+	case errors.Is(err, review.ErrNothingToUndo):
+		d.Host.Say(draw.Warn, ui.Sentence(err.Error()))
+	case err != nil:
+		d.Host.Say(draw.Bad, "Not saved: "+err.Error())
+	case outcome.Blocked != "":
+		d.Host.Say(draw.Warn, outcome.Message)
+	default:
+		d.Host.Say(draw.Good, outcome.Message)
+	}
+	if err == nil {
+		d.adopt(outcome.Board)
+	}
+	return err == nil
+}
+
+// Past is a decision's action as in "ann accepted it".
+func Past(a triage.Action) string {
+	switch a {
+	case triage.Accept:
+		return "accepted"
+	case triage.Reject:
+		return "rejected"
+	case triage.Skip:
+		return "skipped"
+	case triage.Pin:
+		return "pinned"
+	default:
+		return "undid a decision on"
+	}
+}
+
+func news(d triage.Decision) string {
+	if d.Target == 0 {
+		return fmt.Sprintf("%s %s #%d.", d.By, Past(d.Action), d.Number)
+	}
+	return fmt.Sprintf("%s %s %s.", d.By, Past(d.Action), d.Pair)
+}
+
+// PairOf returns the pair that says most about an item. Its Target is 0 if the
+// item is in none.
+func (d *Desk) PairOf(number int) triage.Pair {
+	if row, ok := d.Board.Row(number); ok {
+		return row.Pair()
+	}
+	var pairs []triage.Pair
+	for _, e := range d.Board.Queue {
+		pairs = append(pairs, e.Pair)
+	}
+	for _, e := range d.Board.Fixed {
+		pairs = append(pairs, e.Pair)
+	}
+	for _, row := range d.Board.Plan.Rows {
+		pairs = append(pairs, row.Pair())
+	}
+	for _, p := range pairs {
+		if p.Number == number || p.Target == number {
+			return p
+		}
+	}
+	return triage.Pair{Number: number}
+}
+
+// URL is an item's address. It is made here, since an imported item's own may
+// be anything.
+func (d *Desk) URL(number int) string {
+	path := "issues"
+	if d.Scope.Type == triage.PullRequest {
+		path = "pull"
+	}
+	return fmt.Sprintf("https://%s/%s/%s/%s/%d", d.Env.Repo.Host, d.Env.Repo.Owner, d.Env.Repo.Name, path, number)
+}
+
+// LinkKeys open a pair's items in the browser, and copy their addresses.
+func (d *Desk) LinkKeys(p triage.Pair) []ui.Binding {
+	open := func(number int) func() {
+		return func() {
+			url := d.URL(number)
+			d.Host.Say(draw.Plain, "Opening "+url)
+			ui.DoLong(d.Host, func(context.Context) (struct{}, error) { return struct{}{}, d.Browse(url) }, func(_ struct{}, err error) {
+				if err != nil {
+					d.Host.Say(draw.Warn, fmt.Sprintf("No browser opened %s (%v); set BROWSER, or copy it with y.", url, err))
+				}
+			})
+		}
+	}
+	copyURL := func(number int) func() {
+		return func() {
+			d.Host.Copy(d.URL(number))
+			d.Host.Say(draw.Plain, "Copied "+d.URL(number))
+		}
+	}
+	var fictional string
+	if d.Demo {
+		fictional = "The demo's repository is fictional, so there is no page to open."
+	}
+	return []ui.Binding{
+		{Keys: "o", Help: "open the item in the browser", Disabled: fictional, Run: open(p.Number)},
+		{Keys: "O", Help: "open the other one", Disabled: fictional, Run: open(p.Target)},
+		{Keys: "y", Help: "copy the item's URL", Run: copyURL(p.Number)},
+		{Keys: "Y", Help: "copy the other one's", Run: copyURL(p.Target)},
+	}
+}

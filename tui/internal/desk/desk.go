@@ -1,0 +1,195 @@
+// Package desk is what the panes share: one scope's board, the selection, and
+// the ways to decide. Only the event loop touches it.
+package desk
+
+import (
+	"context"
+	"errors"
+
+	"dupcanon/db"
+	"dupcanon/pipeline"
+	"dupcanon/pipeline/measure"
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+	"dupcanon/triage/plan"
+	"dupcanon/triage/retrieve"
+	"dupcanon/tui/internal/draw"
+	"dupcanon/tui/internal/jobs"
+	"dupcanon/tui/internal/ui"
+)
+
+// The names of the panes that others lead to.
+const (
+	ClustersPane   = "Clusters"
+	CandidatesPane = "Candidates"
+	PlanPane       = "Plan"
+	PipelinePane   = "Pipeline"
+)
+
+// Setting is what outlasts a change of scope.
+type Setting struct {
+	Host *ui.Host
+	Env  *pipeline.Env
+	Jobs *jobs.Runner
+	Work jobs.Work
+	// Demo says that the repository is fictional.
+	Demo bool
+	// Key and AllowedSigners are paths; empty means the default.
+	Key, AllowedSigners string
+	Browse              func(url string) error
+	// TurnTo leaves this desk for that of another type, and returns the place there.
+	TurnTo func(triage.ItemType) *Place
+}
+
+// Desk is one scope of one repository, laid out for review.
+type Desk struct {
+	Setting
+	Scope triage.Scope
+	// Place holds the selection, and is where the next visit starts.
+	*Place
+
+	// Board is never nil. It is replaced, not changed, so comparing pointers
+	// tells whether anything is new.
+	Board *plan.Board
+	// Session is nil until the repository has been read from the store.
+	Session *review.Session
+	// Index is nil for the first moments.
+	Index *retrieve.Index
+	Gate  triage.Gate
+	// Reloads counts how often stages' results have been taken in.
+	Reloads int
+	// Err is why the board could not be read.
+	Err error
+
+	reloading, reloadAgain, polling, indexing bool
+}
+
+// New starts to load a scope.
+func New(setting Setting, scope triage.Scope, place *Place) *Desk {
+	d := &Desk{Setting: setting, Scope: scope, Place: place}
+	d.Board = plan.New(&triage.Facts{Repo: d.Env.Repo, Scope: scope})
+	d.Reload()
+	return d
+}
+
+// Item returns an item without its body, or nil.
+func (d *Desk) Item(number int) *triage.Item { return d.Board.Facts.Item(number) }
+
+// Noun names one item of the scope.
+func (d *Desk) Noun() string { return d.Scope.Type.Policy().Noun }
+
+type loaded struct {
+	session *review.Session
+	board   *plan.Board
+	gate    triage.Gate
+}
+
+// Reload takes in what stages, labels and closes have stored.
+func (d *Desk) Reload() {
+	if d.reloadAgain = d.reloading; d.reloading {
+		return
+	}
+	d.reloading = true
+	l := loaded{session: d.Session}
+	ui.Do(d.Host, func(ctx context.Context) (_ loaded, err error) {
+		if l.session == nil {
+			l.session, err = review.Open(ctx, d.Env, review.Options{Scope: d.Scope, MinClose: d.Work.Options.MinClose})
+		} else {
+			_, err = l.session.Reload(ctx)
+		}
+		if err != nil {
+			return l, err
+		}
+		l.board = l.session.Board()
+		l.gate, err = measure.Gate(ctx, d.Env, l.board)
+		return l, err
+	}, func(l loaded, err error) {
+		d.reloading, d.Err = false, err
+		if d.Reloads++; err == nil {
+			d.Session, d.Gate = l.session, l.gate
+			if !d.adopt(l.board) {
+				d.CatchUp()
+			}
+			d.index()
+		} else if d.Session != nil {
+			d.Host.Fail(err)
+		}
+		if d.reloadAgain {
+			d.Reload()
+		}
+	})
+}
+
+// adopt refuses a board that was overtaken on its way to the event loop.
+func (d *Desk) adopt(board *plan.Board) bool {
+	if len(board.Facts.Decisions) < len(d.Board.Facts.Decisions) {
+		return false
+	}
+	d.Board = board
+	return true
+}
+
+// index learns the boilerplate and the rare words, and does so again when the
+// items have grown by a tenth.
+func (d *Desk) index() {
+	items := len(d.Board.Facts.Items)
+	if d.indexing || items == 0 || (d.Index != nil && items <= d.Index.Len()*11/10) {
+		return
+	}
+	d.indexing = true
+	ui.DoLong(d.Host, d.Session.Index, func(index *retrieve.Index, err error) {
+		if d.indexing = false; err != nil {
+			d.Host.Fail(err)
+			return
+		}
+		d.Index = index
+		d.index()
+	})
+}
+
+// CatchUp takes in the decisions made elsewhere, and says whose they are.
+func (d *Desk) CatchUp() {
+	if d.Session == nil || d.polling {
+		return
+	}
+	d.polling = true
+	ui.Do(d.Host, d.Session.CatchUp, func(board *plan.Board, err error) {
+		if d.polling = false; err != nil {
+			d.Host.Fail(err)
+			return
+		}
+		known := len(d.Board.Facts.Decisions)
+		if !d.adopt(board) {
+			return
+		}
+		for _, decision := range board.Facts.Decisions[known:] {
+			if decision.By != d.Env.User {
+				d.Host.Say(draw.Accent, news(decision))
+			}
+		}
+	})
+}
+
+// Vacant is what a pane shows in place of itself while there are no items. It
+// is nil once there are some.
+func (d *Desk) Vacant(size draw.Size) []draw.Line {
+	say := func(sentence string) draw.Line { return ui.Advice(draw.Plain, sentence) }
+	switch {
+	case len(d.Board.Facts.Items) > 0:
+		return nil
+	case d.Reloads == 0:
+		return ui.Empty(size, "Loading…")
+	case d.Jobs.Running() != "":
+		return ui.Empty(size, "Fetching "+d.Env.Repo.String()+"…", say("Open items come first, and pairs appear here as they are found."))
+	case d.Jobs.Err != nil:
+		return ui.Empty(size, "The pipeline stopped", append(draw.Lines(draw.Bad, d.Jobs.Err.Error()), nil, say("{R} tries again."))...)
+	case errors.Is(d.Err, db.ErrUnknownRepo):
+		return ui.Empty(size, d.Env.Repo.String()+" is new here",
+			say("Press {R} to fetch its issues and pull requests and look for duplicates. You can review while that runs."), nil,
+			say("It only reads from GitHub, and asks before any text goes to a model."))
+	case d.Err != nil:
+		return ui.Empty(size, "The database could not be read", append(draw.Lines(draw.Bad, d.Err.Error()), nil, say("{R} tries again."))...)
+	default:
+		return ui.Empty(size, "No "+d.Noun()+"s are stored", say("{R} runs the pipeline, and {t} turns to the other type."))
+	}
+}

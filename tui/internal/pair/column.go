@@ -1,0 +1,75 @@
+package pair
+
+import "dupcanon/tui/internal/draw"
+
+// column is a window on one body. It wraps lines only as far as it has been
+// scrolled, so that a huge body costs no more than a short one.
+type column struct {
+	offset, height int
+
+	lines   []line
+	width   int
+	rows    []row
+	wrapped int // lines
+}
+
+type row struct {
+	text draw.Line
+	line int
+}
+
+func (c *column) wrapUntil(rows int) {
+	for ; len(c.rows) < rows && c.wrapped < len(c.lines); c.wrapped++ {
+		l := c.lines[c.wrapped]
+		if l.Fold {
+			c.rows = append(c.rows, row{l.Text.Cut(c.width - 2), c.wrapped})
+			continue
+		}
+		for _, text := range l.Text.Wrap(c.width-2, l.Hang) {
+			c.rows = append(c.rows, row{text, c.wrapped})
+		}
+	}
+}
+
+// nextEvidence scrolls to the first evidence below the window, or back to the top.
+func (c *column) nextEvidence() {
+	for at := c.offset + max(c.height-1, 2); ; at++ {
+		if c.wrapUntil(at + 1); at >= len(c.rows) {
+			c.offset = 0
+			return
+		}
+		if c.lines[c.rows[at].line].evidence {
+			c.offset = at - 1
+			return
+		}
+	}
+}
+
+func (c *column) view(lines []line, size draw.Size, fold *draw.Zone) []draw.Line {
+	if size.Width != c.width || len(lines) != len(c.lines) || &lines[0] != &c.lines[0] {
+		*c = column{offset: c.offset, lines: lines, width: size.Width}
+	}
+	c.height = max(size.Height, 0)
+	c.wrapUntil(max(c.offset, 0) + c.height + 1)
+	c.offset = max(min(c.offset, len(c.rows)-c.height), 0)
+
+	window := c.rows[c.offset:min(c.offset+c.height, len(c.rows))]
+	shown := make([]draw.Line, len(window))
+	for i, r := range window {
+		switch l := lines[r.line]; {
+		case l.shared:
+			shown[i] = draw.Join(draw.Text(sharedLine, sharedMark), r.text)
+		case l.Fold:
+			shown[i] = draw.Join(draw.Space(1), r.text.On(fold))
+		default:
+			shown[i] = draw.Join(draw.Space(1), r.text)
+		}
+	}
+	if len(shown) > 0 && c.offset > 0 {
+		shown[0] = draw.Join(shown[0].Fit(size.Width-1), draw.Text(draw.Accent, "↑"))
+	}
+	if last := len(shown) - 1; last >= 0 && c.offset+c.height < len(c.rows) {
+		shown[last] = draw.Join(shown[last].Fit(size.Width-1), draw.Text(draw.Accent, "↓"))
+	}
+	return shown
+}

@@ -1,0 +1,21 @@
+package tui
+
+import (
+	"dupcanon/tui/internal/candidates"
+	"dupcanon/tui/internal/clusters"
+	"dupcanon/tui/internal/desk"
+	"dupcanon/tui/internal/stages"
+	"dupcanon/tui/internal/ui"
+)
+
+type paneEntry struct {
+	key, name string
+	open      func(*desk.Desk) ui.Pane
+}
+
+// panes are in the order of the header.
+var panes = []paneEntry{
+	{"1", desk.ClustersPane, clusters.New},
+	{"2", desk.CandidatesPane, candidates.New},
+	{"5", desk.PipelinePane, stages.New},
+}
