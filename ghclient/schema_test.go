@@ -109,6 +109,7 @@ func useEveryOperation(t *testing.T, w *world) {
 		c.ClosePull(ctx, w.item(101)),
 		c.Reopen(ctx, w.item(2)),
 		c.Reopen(ctx, w.item(101)),
+		errorOf(c.LastReopened(ctx, repo, 2)),
 	); err != nil {
 		t.Fatal(err)
 	}
