@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 //
 //	exits CODE PROGRAM ARG...   like exec, and checks the exit code
 //	capture NAME                sets $NAME to the last standard output, trimmed
+//	replace FILE OLD NEW        replaces text that the file must hold
 //	github ...                  serves and changes a sandbox; see githubCommand
 //	model [FAULT]               serves models at $MODEL_URL; see modelCommand
 //
@@ -43,7 +44,7 @@ func TestScripts(t *testing.T) {
 				Dir:                 "testdata/script",
 				RequireExplicitExec: true,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exitsCommand, "capture": captureCommand, "github": githubCommand, "model": modelCommand,
+					"exits": exitsCommand, "capture": captureCommand, "replace": replaceCommand, "github": githubCommand, "model": modelCommand,
 				},
 				Condition: func(cond string) (bool, error) {
 					if cond != "postgres" {
@@ -91,4 +92,11 @@ func captureCommand(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("usage: capture NAME, after a command that printed something")
 	}
 	ts.Setenv(args[0], value)
+}
+
+func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
+	if len(args) != 3 || !strings.Contains(ts.ReadFile(args[0]), args[1]) {
+		ts.Fatalf("usage: replace FILE OLD NEW, where the file holds OLD")
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
 }
