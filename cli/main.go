@@ -86,6 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},
 		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.exportCommand()}},
+		{"Work as a team", []*cobra.Command{a.dbCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"flag"
 	"fmt"
+	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -101,6 +103,13 @@ func newFixture(t *testing.T, location string) fixture {
 
 func isPostgres(location string) bool { return strings.HasPrefix(location, "postgres") }
 
+// direct is a Postgres location without the pooler, if there is one.
+func direct(location string) string {
+	u := must(url.Parse(location))
+	u.Host = must(url.Parse(os.Getenv("DUPCANON_TEST_POSTGRES"))).Host
+	return u.String()
+}
+
 // rawSQL reaches a database behind the store's back.
 func rawSQL(t testing.TB, location string) *sql.DB {
 	driver := "sqlite"
@@ -109,7 +118,7 @@ func rawSQL(t testing.TB, location string) *sql.DB {
 		if strings.Contains(location, "?") {
 			separator = "&"
 		}
-		driver, location = "pgx", location+separator+"search_path=dupcanon,public"
+		driver, location = "pgx", direct(location)+separator+"search_path=dupcanon,public"
 	}
 	raw := must(sql.Open(driver, location))
 	t.Cleanup(func() { ok(t, raw.Close()) })

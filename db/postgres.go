@@ -111,7 +111,7 @@ func (d *postgres) inspect(ctx context.Context, c conn) (version int, prepared b
 }
 
 func (d *postgres) prepare(ctx context.Context, c conn) (func(), error) {
-	lock, err := d.hold(ctx, fmt.Sprintf(`SELECT true FROM pg_advisory_xact_lock(%d, 0)`, lockSchema))
+	lock, err := d.lockSchema(ctx)
 	if err != nil {
 		return nil, c.fail(ctx, err)
 	}
@@ -120,6 +120,18 @@ func (d *postgres) prepare(ctx context.Context, c conn) (func(), error) {
 		return nil, err
 	}
 	return lock.release, nil
+}
+
+// lockSchema asks again and again. Waiting on the server would tie up one of a
+// pooler's few connections, and the lock's holder needs a second one to finish.
+func (d *postgres) lockSchema(ctx context.Context) (heldLock, error) {
+	for {
+		lock, err := d.hold(ctx, fmt.Sprintf(`SELECT pg_try_advisory_xact_lock(%d, 0)`, lockSchema))
+		if !errors.Is(err, ErrLocked) {
+			return lock, err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
 }
 
 // createSchema looks before it creates, since IF NOT EXISTS asks for rights

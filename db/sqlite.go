@@ -193,6 +193,14 @@ func (*sqlite) vectorValue(v []float32) any {
 	return blob
 }
 
+func decodeVector(blob []byte) []float32 {
+	v := make([]float32, len(blob)/4)
+	for i := range v {
+		v[i] = math.Float32frombits(binary.LittleEndian.Uint32(blob[4*i:]))
+	}
+	return v
+}
+
 func (*sqlite) loadVectors(ctx context.Context, c conn, query string, key embeddingKey) ([]Embedding, error) {
 	var (
 		all  []Embedding
@@ -200,10 +208,7 @@ func (*sqlite) loadVectors(ctx context.Context, c conn, query string, key embedd
 		blob sql.RawBytes
 	)
 	err := c.each(ctx, query, key.args(), []any{&e.Number, &e.TextHash, &blob}, func() {
-		e.Vector = make([]float32, len(blob)/4)
-		for i := range e.Vector {
-			e.Vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(blob[4*i:]))
-		}
+		e.Vector = decodeVector(blob)
 		all = append(all, e)
 	})
 	return all, err

@@ -54,6 +54,7 @@ type dialect interface {
 }
 
 var (
+	postgresScheme = regexp.MustCompile(`(?i)^postgres(ql)?://`)
 	// One letter before a colon is a Windows drive.
 	urlScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+):`)
 	// libpq's other way to name a database, which may hold a password.
@@ -75,10 +76,9 @@ func Open(ctx context.Context, location string) (*Store, error) {
 
 func connect(ctx context.Context, location string) (*Store, error) {
 	const advice = "give a file path or a URL like postgres://USER:PASSWORD@HOST:5432/DATABASE"
-	scheme, rest, _ := strings.Cut(location, "://")
 	switch {
-	case strings.EqualFold(scheme, "postgres"), strings.EqualFold(scheme, "postgresql"):
-		return connectPostgres(ctx, "postgres://"+rest)
+	case postgresScheme.MatchString(location):
+		return connectPostgres(ctx, postgresScheme.ReplaceAllString(location, "postgres://"))
 	case location == "", location == ":memory:":
 		return nil, errors.New("the database has no location: " + advice)
 	case urlScheme.MatchString(location):

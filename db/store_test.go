@@ -186,7 +186,7 @@ func TestLostConnection(t *testing.T) {
 
 func TestPostgresSetUpByAnAdministrator(t *testing.T) {
 	ctx := t.Context()
-	location := must(url.Parse(dbtest.Postgres(t)))
+	location := must(url.Parse(direct(dbtest.Postgres(t)))) // a pooler would not know the new user
 	admin, role := rawSQL(t, location.String()), strings.TrimPrefix(location.Path, "/")
 	must(admin.Exec(`CREATE ROLE ` + role + ` LOGIN PASSWORD 'hunter2'`))
 	t.Cleanup(func() { must(admin.Exec(`DROP OWNED BY ` + role + ` CASCADE; DROP ROLE ` + role)) })

@@ -2,10 +2,12 @@
 //
 // Postgres tests need DUPCANON_TEST_POSTGRES: the URL of a server with pgvector,
 // for a user who may create databases. Without it they skip, or fail if
-// DUPCANON_TEST_REQUIRE_POSTGRES is set.
+// DUPCANON_TEST_REQUIRE_POSTGRES is set. With DUPCANON_TEST_POOLER, the
+// HOST:PORT of a pooler in front of that server, stores connect through it.
 package dbtest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/url"
@@ -73,6 +75,7 @@ func Postgres(t testing.TB) string {
 	administer(t, admin, "CREATE DATABASE "+name)
 	t.Cleanup(func() { administer(t, admin, "DROP DATABASE "+name+" WITH (FORCE)") })
 	location.Path = "/" + name
+	location.Host = cmp.Or(os.Getenv("DUPCANON_TEST_POOLER"), location.Host)
 	return location.String()
 }
 
