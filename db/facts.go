@@ -22,6 +22,9 @@ func (r *Repo) Facts(ctx context.Context, scope triage.Scope) (triage.Facts, err
 		if f.Closures, err = r.Closures.List(ctx, scope.Type); err != nil {
 			return err
 		}
+		if f.Resolutions, err = r.Resolutions.List(ctx, scope.Type); err != nil {
+			return err
+		}
 		if f.Decisions, err = r.Decisions.Since(ctx, scope.Type, 0); err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 	"dupcanon/triage"
 )
 
-// Items holds a repository's issues and pull requests. None is ever deleted.
+// Items holds a repository's issues, pull requests and chunks. None is ever deleted.
 type Items struct{ family }
 
 // headColumns are those of headFields and headValues.
@@ -37,21 +37,33 @@ func headValues(it *triage.Item) []any {
 
 // Heads returns the items of a type without Body and Files.
 func (t Items) Heads(ctx context.Context, typ triage.ItemType) ([]triage.Item, error) {
-	return collect(ctx, t.reader(), `SELECT number, `+headColumns+` FROM dupcanon.items WHERE `+ofType+` ORDER BY number`,
+	items, err := collect(ctx, t.reader(), `SELECT number, `+headColumns+` FROM dupcanon.items WHERE `+ofType+` ORDER BY number`,
 		[]any{t.id, typ}, func(it *triage.Item) []any {
 			it.Type = typ
 			return append([]any{&it.Number}, headFields(it)...)
 		})
+	if err != nil {
+		return nil, err
+	}
+	return t.withPassages(ctx, items, nil)
 }
 
 // List returns the items of a type, whole.
 func (t Items) List(ctx context.Context, typ triage.ItemType) ([]triage.Item, error) {
-	return t.whole(ctx, t.reader(), typ, "TRUE")
+	items, err := t.whole(ctx, t.reader(), typ, "TRUE")
+	if err != nil {
+		return nil, err
+	}
+	return t.withPassages(ctx, items, nil)
 }
 
 // Get returns the named items, whole, leaving out those that it lacks.
 func (t Items) Get(ctx context.Context, typ triage.ItemType, numbers ...int) ([]triage.Item, error) {
-	return t.whole(ctx, t.reader(), typ, among("number", numbers))
+	items, err := t.whole(ctx, t.reader(), typ, among("number", numbers))
+	if err != nil {
+		return nil, err
+	}
+	return t.withPassages(ctx, items, numbers)
 }
 
 func (t Items) whole(ctx context.Context, c conn, typ triage.ItemType, condition string) ([]triage.Item, error) {

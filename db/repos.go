@@ -28,6 +28,8 @@ type Repo struct {
 	Stages      Stages
 	Failures    Failures
 	Labels      Labels
+	Documents   Documents
+	Resolutions Resolutions
 	Cards       Cards
 	Audits      Audits
 
@@ -85,7 +87,8 @@ func findRepo(ctx context.Context, c conn, condition string, args ...any) (*Repo
 		Items: Items{f}, Syncs: Syncs{f}, Maintainers: Maintainers{f}, Setups: Setups{f},
 		Embeddings: Embeddings{f}, Candidates: Candidates{f}, Verdicts: Verdicts{f}, Edges: Edges{f},
 		Decisions: Decisions{f}, CloseRuns: CloseRuns{f}, Closures: Closures{f}, Stages: Stages{f}, Failures: Failures{f},
-		Labels: Labels{f}, Cards: Cards{f}, Audits: Audits{f}, family: f,
+		Labels: Labels{f}, Cards: Cards{f}, Audits: Audits{f},
+		Documents: Documents{f}, Resolutions: Resolutions{f}, family: f,
 	}
 	r.name.Store(&name)
 	return r, nil

@@ -21,6 +21,7 @@ type Facts struct {
 	Edges []Edge
 	// Decisions is the log for this type, in order.
 	Decisions   []Decision
+	Resolutions []Resolution
 	Closures    []Closure
 	Maintainers Maintainers
 }

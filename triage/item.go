@@ -16,10 +16,15 @@ type ItemType string
 const (
 	Issue       ItemType = "issue"
 	PullRequest ItemType = "pr"
+	// Chunk is a passage of one or more documents.
+	Chunk ItemType = "doc"
 )
 
 // GitHubTypes lists the types that live on GitHub, in the order of the work.
 func GitHubTypes() []ItemType { return []ItemType{Issue, PullRequest} }
+
+// Types lists every type.
+func Types() []ItemType { return append(GitHubTypes(), Chunk) }
 
 // State is whether an item is still open.
 type State string
@@ -76,8 +81,8 @@ func (a Association) Privileged() bool {
 	return a == "OWNER" || a == "MEMBER" || a == "COLLABORATOR"
 }
 
-// Item is an issue or a pull request. Its type and number identify it within
-// a repository.
+// Item is an issue, a pull request or a chunk. Its type and number identify it
+// within a repository.
 type Item struct {
 	Type   ItemType
 	Number int
@@ -109,6 +114,9 @@ type Item struct {
 	BaseBranch     string
 	HeadCommit     string
 	Files          []string // changed paths; nil when unknown
+
+	// Passage is set for chunks only.
+	Passage *Passage
 
 	// Set by the store.
 	ContentHash    string

@@ -13,6 +13,8 @@ type RowAction string
 const (
 	RowClose RowAction = "close"
 	RowSkip  RowAction = "skip"
+	// RowMerge takes the place of RowClose for a type that never closes.
+	RowMerge RowAction = "merge"
 )
 
 // Review is whether a person stands behind a close.

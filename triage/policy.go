@@ -9,6 +9,15 @@ type Policy struct {
 	Noun string
 	// StripBoilerplate removes template text before items are compared.
 	StripBoilerplate bool
+	// Closes says that a duplicate is closed, under a plan and its guardrails.
+	// Otherwise it merges into its canonical at once, and only in the store.
+	Closes bool
+	// Statements says that the items state facts, where others report events. Any
+	// value in which two differ then matters, the fuller of two is kept, and one
+	// that is out of date is archived.
+	Statements bool
+	// MergeAbove, if set, is the similarity that a merge needs to go unreviewed.
+	MergeAbove float64
 	// NativeDuplicate says that GitHub can close the item as a duplicate, with
 	// a link. Otherwise only the comment names the canonical.
 	NativeDuplicate bool
@@ -42,6 +51,7 @@ var (
 	policies = map[ItemType]Policy{
 		Issue: {
 			Noun:             "issue",
+			Closes:           true,
 			StripBoilerplate: true,
 			NativeDuplicate:  true,
 			Rubric: "Ask: would resolving one issue resolve the other? A shared topic, component, symptom or " +
@@ -52,12 +62,24 @@ var (
 		},
 		PullRequest: {
 			Noun:             "pull request",
+			Closes:           true,
 			StripBoilerplate: true,
 			Rubric: "Ask: would merging one pull request leave the other with nothing to do? A shared topic or " +
 				"file is not enough. A backport to another branch, a follow-up and another step of one series " +
 				"are not duplicates.",
 			Vetoes: gitHubVetoes,
 			Order:  gitHubOrder,
+		},
+		Chunk: {
+			Noun:       "chunk",
+			Statements: true,
+			MergeAbove: 0.95,
+			Rubric: "Each chunk is a passage of documentation, and its title is the heading above it. Ask: could one be " +
+				"dropped without losing a fact? A shared topic or pattern is not enough. The same statement with another " +
+				"number, version, default or negation is contradictory. One supersedes another only where the texts show " +
+				"which is newer.",
+			Vetoes: []Veto{VetoTargetNotOpen, VetoUnconfirmed, VetoBelowMinEdge, VetoJudgeDisagrees, VetoNotSimilar},
+			Order:  chunkOrder,
 		},
 	}
 )

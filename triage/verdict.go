@@ -79,7 +79,7 @@ type Verdict struct {
 	// KindMismatch says that one is a bug report and the other a request.
 	KindMismatch bool
 	// Lead is the target's cosine less that of the best rival which was not
-	// called a duplicate.
+	// called a duplicate or, where the policy has one, less its MergeAbove.
 	Lead float64
 }
 
@@ -102,6 +102,8 @@ const (
 	VetoKindMismatch   Veto = "kind_mismatch"
 	VetoJudgeDisagrees Veto = "judge_disagrees"
 	VetoGapTooSmall    Veto = "candidate_gap_too_small"
+	VetoUnconfirmed    Veto = "unconfirmed"
+	VetoNotSimilar     Veto = "not_similar_enough"
 )
 
 // Explain says in plain words what the veto means.
@@ -119,6 +121,10 @@ func (v Veto) Explain() string {
 		return "asked the other way round, the judge did not call them duplicates"
 	case VetoGapTooSmall:
 		return "an item that is not a duplicate looks just as similar"
+	case VetoUnconfirmed:
+		return "only a model or a reviewer merges texts that are not identical"
+	case VetoNotSimilar:
+		return "they are not similar enough to merge without a review"
 	default:
 		return string(v)
 	}

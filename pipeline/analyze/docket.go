@@ -175,6 +175,7 @@ func (b *bench) hearOne(ctx context.Context, d docket, known map[triage.Pair]tri
 	for _, i := range missing {
 		b.complete(&verdicts[i], d.purpose)
 	}
+	judge.SetMargins(b.scope.Type, verdicts, d.candidates)
 	if d.purpose != forSet {
 		for _, i := range missing {
 			judged.Verdicts = append(judged.Verdicts, verdicts[i])

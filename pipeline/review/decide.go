@@ -119,6 +119,9 @@ func refuse(board *plan.Board, choice Choice, d triage.Decision) error {
 		return fmt.Errorf("one of %s was edited while you read it; read the new text and decide again", d.Pair)
 	}
 	if reject, ok := board.Clusters.Obstacle(d.Pair); ok {
+		if reject.Action == "" {
+			return refuseContradiction(board.Clusters.Rulings.Conflict(reject.Pair))
+		}
 		if dispute := board.Clusters.Rulings.Dispute(reject.Pair); dispute != nil {
 			return fmt.Errorf("accepting would join %s, which are disputed: %s; settle that pair first", reject.Pair, Opinions(dispute...))
 		}

@@ -11,6 +11,8 @@ func (o *Outcome) explain() {
 	d := o.Decisions[0]
 	o.findRow(d.Pair)
 	switch {
+	case !d.Type.Policy().Closes && d.Action != triage.Pin:
+		o.Message = o.explainMerge(d)
 	case len(o.Decisions) > 1:
 		o.Message = fmt.Sprintf("%s %d pairs.%s", pastTense(d.Action), len(o.Decisions), o.tally())
 	case d.Action == triage.Accept:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"dupcanon/triage"
+	"dupcanon/triage/judge"
 )
 
 // order ranks items as canonicals. It does not depend on which cluster they are
@@ -15,17 +16,27 @@ type order struct {
 	// accepted and acceptedInto hold the two ends of every fresh accept.
 	accepted     map[int]bool
 	acceptedInto map[int]bool
+	// lesser holds the statements that add nothing to some fuller one.
+	lesser map[int]bool
 	// supposed is one more accept, to tell what it would bring about.
 	supposed triage.Pair
 }
 
-func newOrder(facts *triage.Facts, rulings *Rulings) order {
+func newOrder(facts *triage.Facts, rulings *Rulings, evidence *judge.Evidence) order {
 	o := order{
 		facts: facts, rulings: rulings, policy: facts.Scope.Type.Policy().Order,
 		accepted: make(map[int]bool), acceptedInto: make(map[int]bool),
 	}
 	for _, d := range rulings.Accepts {
 		o.accepted[d.Number], o.acceptedInto[d.Target] = true, true
+	}
+	if facts.Scope.Type.Policy().Statements {
+		o.lesser = make(map[int]bool)
+		for _, f := range evidence.Sound() {
+			for _, end := range []int{f.Number, f.Target} {
+				o.lesser[end] = o.lesser[end] || f.RelationOf(end) == triage.Subset && !rulings.Rejected(f.Pair)
+			}
+		}
 	}
 	return o
 }
@@ -50,6 +61,7 @@ var standing = []struct {
 		// In a row of accepts, the one at the end was never called a duplicate.
 		return 2 - one(o.accepted[it.Number] || o.supposed.Number == it.Number)
 	}},
+	{"it says all that the other does, and more", func(o *order, it *triage.Item) int64 { return one(!o.lesser[it.Number]) }},
 }
 
 func one(b bool) int64 {

@@ -54,24 +54,24 @@ type Partition struct {
 }
 
 // Build joins items by closes, then accepts, then edges by confidence, leaving
-// out any link that would join a rejected or disputed pair.
+// out any link that would join a rejected, disputed or contradictory pair.
 //
 // One edge an item splits many reports of one bug into several clusters, while
 // joining on every verdict lets one mistake fuse two bugs. So beyond the edges,
 // clusters merge only on a sound verdict between their canonicals.
 func Build(facts *triage.Facts, evidence *judge.Evidence) *Partition {
-	rulings := newRulings(facts)
+	rulings := newRulings(facts, evidence)
 	p := &Partition{
 		Edges:   evidence.Edges(facts.Edges, rulings.Rejected),
 		Rulings: rulings,
-		order:   newOrder(facts, rulings),
+		order:   newOrder(facts, rulings, evidence),
 	}
 
 	// The root of each set is its canonical.
 	sets := newForest(rulings.barriers())
 	var links []Link
 	join := func(pair triage.Pair, kind LinkKind) bool {
-		joined := sets.join(pair, p.order.compare)
+		joined := !rulings.Archived(pair.Number) && !rulings.Archived(pair.Target) && sets.join(pair, p.order.compare)
 		if joined {
 			links = append(links, Link{pair, kind})
 		}
@@ -139,7 +139,8 @@ func (p *Partition) Canonical(number int) int {
 // Obstacle returns the reject that forbids accepting a pair: one between items
 // that closes and other accepts tie to its two ends. A reject of the pair
 // itself is none, since the accept would replace it. A dispute forbids as a
-// reject does; its latest decision is returned.
+// reject does; its latest decision is returned. So does a contradiction, even of
+// the pair itself; it comes as a decision without an action.
 func (p *Partition) Obstacle(pair triage.Pair) (triage.Decision, bool) {
 	return p.firm.obstacle(pair, pair)
 }

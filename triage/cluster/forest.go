@@ -42,7 +42,7 @@ func (f *forest) obstacle(p, forgiven triage.Pair) (triage.Decision, bool) {
 		rejects = other
 	}
 	for _, d := range rejects {
-		if d.Key() != forgiven.Key() && (triage.Pair{Number: f.root(d.Number), Target: f.root(d.Target)}).Key() == roots {
+		if (d.Key() != forgiven.Key() || d.Action == "") && (triage.Pair{Number: f.root(d.Number), Target: f.root(d.Target)}).Key() == roots {
 			return d, true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"dupcanon/triage"
+	"dupcanon/triage/judge"
 )
 
 // Rulings is what people have settled, by deciding or by closing. It outranks
@@ -19,7 +20,11 @@ type Rulings struct {
 	Skips    []triage.Decision
 	// Disputes are the pairs on which reviewers differ. None is in the lists above.
 	Disputes []Dispute
+	// Conflicts are the contradictions between open items, newest first.
+	Conflicts []*triage.Conflict
 
+	conflicts  map[triage.Pair]*triage.Conflict // by Pair.Key
+	archived   map[int]int                      // chunk to the one that it gave way to
 	disputed   map[triage.Pair]Dispute
 	pinned     map[int]int64 // item to the Seq of its latest pin
 	reopened   map[int]int64
@@ -28,7 +33,7 @@ type Rulings struct {
 	absorbed   map[int]bool
 }
 
-func newRulings(facts *triage.Facts) *Rulings {
+func newRulings(facts *triage.Facts, evidence *judge.Evidence) *Rulings {
 	r := &Rulings{
 		last:       make(map[triage.Pair]triage.Decision),
 		disputed:   make(map[triage.Pair]Dispute),
@@ -39,6 +44,7 @@ func newRulings(facts *triage.Facts) *Rulings {
 	}
 	r.readDecisions(facts)
 	r.readCloses(facts)
+	r.readConflicts(facts, evidence)
 	return r
 }
 
@@ -121,7 +127,7 @@ func (r *Rulings) barriers() []triage.Decision {
 	for _, dispute := range r.Disputes {
 		barriers = append(barriers, dispute.Latest())
 	}
-	return barriers
+	return append(barriers, r.contradicted()...)
 }
 
 // ClosedInto returns the item that this one was closed into, or is about to be

@@ -29,6 +29,9 @@ type Evidence struct {
 	byPair map[triage.Pair]*Finding
 	ranked []*Finding
 	sound  []*Finding
+
+	contradictions []*Finding
+	links          map[int][]*Finding
 }
 
 // Weigh picks the verdicts that count and applies the vetoes to them.
@@ -46,10 +49,13 @@ func Weigh(facts *triage.Facts) *Evidence {
 	}
 
 	e := &Evidence{byPair: make(map[triage.Pair]*Finding, len(findings))}
+	var overruled []*Finding
 	for i := range findings {
 		if f := &findings[i]; !f.Judge.IsLocal() || !byModel[f.Key()] {
 			e.byPair[f.Pair] = f
 			e.ranked = append(e.ranked, f)
+		} else {
+			overruled = append(overruled, f)
 		}
 	}
 	vetoes := facts.Scope.Type.Policy().Vetoes
@@ -64,6 +70,7 @@ func Weigh(facts *triage.Facts) *Evidence {
 	}
 	slices.SortFunc(e.ranked, likeliestFirst)
 	slices.SortFunc(e.sound, likeliestFirst)
+	e.relate(facts.Scope.Type.Policy(), overruled)
 	return e
 }
 
@@ -88,6 +95,10 @@ func firstVeto(vetoes []triage.Veto, f, reverse *Finding, facts *triage.Facts) t
 			applies = reverse != nil && !reverse.Relation.IsDuplicate()
 		case triage.VetoGapTooSmall:
 			applies = f.Lead < limits.MinGap
+		case triage.VetoUnconfirmed:
+			applies = f.Judge.IsLocal()
+		case triage.VetoNotSimilar:
+			applies = f.Lead <= 0
 		}
 		if applies {
 			return veto

@@ -32,7 +32,12 @@ func Local(ix *retrieve.Index, number int, candidates []triage.Candidate) []tria
 	for i, likeness := range ix.Likeness(number, targets) {
 		v := triage.Verdict{Pair: triage.Pair{Number: number, Target: targets[i]}, Relation: triage.Unrelated, Confidence: 1}
 		if pair := (localPair{ix, ix.Item(number), ix.Item(targets[i]), likeness}); pair.a != nil && pair.b != nil {
-			pair.judge(&v)
+			if pair.a.Type.Policy().Statements {
+				pair.judgeStatements(&v)
+			} else {
+				pair.judge(&v)
+				pair.flagReports(&v)
+			}
 		}
 		verdicts[i] = v
 	}

@@ -16,6 +16,8 @@ func (b *Board) Guardrail(p triage.Pair) triage.SkipReason {
 	switch {
 	case !item.IsOpen() || (closingInto != 0 && closingInto != p.Target):
 		return triage.SkipNotOpen
+	case !item.Type.Policy().Closes:
+		return ""
 	case item.Association.Privileged() || maintainers.Has(item.Author):
 		return triage.SkipMaintainerAuthor
 	case slices.ContainsFunc(item.Assignees, maintainers.Has):

@@ -84,7 +84,7 @@ func (q *queuer) add(e Entry) {
 
 func (q *queuer) isOpen(number int) bool {
 	it := q.Facts.Item(number)
-	return it != nil && it.IsOpen()
+	return it != nil && it.IsOpen() && !q.Clusters.Rulings.Archived(number)
 }
 
 func (q *queuer) addDisputes() {

@@ -1,0 +1,183 @@
+package contrast
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// Kind is what two statements disagree in.
+type Kind string
+
+// The kinds of disagreement.
+const (
+	Number   Kind = "number" // or a version
+	Negation Kind = "negation"
+	Default  Kind = "default" // any value that is given as the default
+)
+
+// Disagreement is a statement that both texts make, but for one value.
+type Disagreement struct {
+	Kind Kind
+	// A and B quote the value with the words next to it.
+	A, B string
+	// Statement is the whole of it, as the first text has it.
+	Statement string
+	// Context counts the words of meaning that both statements have. With few, it
+	// takes a heading or the text around them to tell what they are about.
+	Context int
+	// Prescribes says that it tells how things are meant to be, as a limit or a
+	// request does, and not just what somebody saw.
+	Prescribes bool
+}
+
+func (d Disagreement) String() string {
+	return fmt.Sprintf("One says “%s” where the other says “%s”.", d.A, d.B)
+}
+
+// maxValue is how many words of meaning a value may have, its unit included.
+const maxValue = 3
+
+// kind is empty for an edit that only changes the wording.
+func (e edit) kind() Kind {
+	weight := func(tokens []token) int {
+		return len(slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return t.class == filler }))
+	}
+	switch {
+	case weight(e.a) > maxValue || weight(e.b) > maxValue:
+		return ""
+	case has(e.a, number) && has(e.b, number):
+		return Number
+	case has(e.a, negation) != has(e.b, negation) && has(e.a, content) == has(e.b, content):
+		// "Not enabled" for "disabled" denies nothing.
+		if e.opposed() && has(e.a, content) {
+			return ""
+		}
+		return Negation
+	case e.opposed():
+		return Negation
+	default:
+		return ""
+	}
+}
+
+func (e edit) opposed() bool {
+	return slices.ContainsFunc(e.a, func(a token) bool {
+		return slices.ContainsFunc(e.b, func(b token) bool { return opposed(a.form, b.form) })
+	})
+}
+
+// kindOf also knows the edits that are values because of where they stand.
+func (c *Comparison) kindOf(e edit) Kind {
+	if kind := e.kind(); kind != "" || e.atA == 0 {
+		return kind
+	}
+	before := c.a.tokens[:e.atA]
+	last := before[len(before)-1]
+	if last.class == number && len(e.a) == 1 && len(e.b) == 1 && isUnit(e.a[0]) && isUnit(e.b[0]) && e.a[0].form[0] != e.b[0].form[0] {
+		return Number
+	}
+	if !meaningful(e.a) && !meaningful(e.b) {
+		return ""
+	}
+	for _, t := range slices.Backward(before) {
+		if t.sentence != last.sentence {
+			break
+		}
+		// The value follows at once, as in "defaults to x", or fills a field.
+		field := strings.HasPrefix(strings.TrimLeft(c.a.text[t.End:], "*_"), ":")
+		if t.form == "default" && (field || meaningful(e.a) && meaningful(e.b) && t.Start < last.Start && isLink(last) && !meaningful(after(before, t))) {
+			if len(e.a) > 0 && e.a[0].sentence == t.sentence || len(e.b) > 0 && e.b[0].sentence == c.b.tokens[e.atB-1].sentence {
+				return Default
+			}
+		}
+	}
+	return ""
+}
+
+var prescribing = set("should must shall default limit maximum minimum max min requir propos rais lower increas reduc set chang")
+
+var units = set("ms millisecond second minut hour day week month year byte kb mb gb tb kib mib gib kilobyt megabyt gigabyt")
+
+func isUnit(t token) bool { return units[t.form] }
+func isLink(t token) bool { return t.form == "is" || t.form == "to" }
+
+func after(tokens []token, t token) []token {
+	return tokens[sort.Search(len(tokens), func(i int) bool { return tokens[i].Start > t.Start }):]
+}
+
+// Disagreements returns the statements that are the same in both texts but for a
+// value. A statement that also differs before the value is about something else.
+func (c *Comparison) Disagreements() []Disagreement {
+	const most = 20
+	var found []Disagreement
+	lastSentence := -1
+	for _, e := range c.edits {
+		kind := c.kindOf(e)
+		if kind == "" || len(c.a.tokens) == 0 || len(c.b.tokens) == 0 {
+			continue
+		}
+		fromA, toA := c.a.sentenceAt(e.atA, len(e.a), c.b.opens(e.atB) && len(e.b) > 0)
+		fromB, toB := c.b.sentenceAt(e.atB, len(e.b), c.a.opens(e.atA) && len(e.a) > 0)
+		if fromA == lastSentence {
+			continue
+		}
+		lastSentence = fromA
+		_, beforeA := c.a.count(fromA, e.atA)
+		_, beforeB := c.b.count(fromB, e.atB)
+		context, _ := c.a.count(fromA, toA)
+		rest := max(c.a.reworded(e.atA+len(e.a), toA), c.b.reworded(e.atB+len(e.b), toB))
+		if kind != Default && (beforeA+beforeB > 0 || 4*rest > context) {
+			continue
+		}
+		found = append(found, Disagreement{
+			Kind: kind, Context: context, Statement: c.a.cite(spanOf(c.a.tokens[fromA:toA])),
+			Prescribes: slices.ContainsFunc(c.a.tokens[fromA:max(fromA, e.atA)], func(t token) bool { return prescribing[t.form] }),
+			A:          c.a.around(e.atA, len(e.a), fromA, toA), B: c.b.around(e.atB, len(e.b), fromB, toB),
+		})
+		if len(found) == most {
+			break
+		}
+	}
+	return found
+}
+
+// reworded counts the changed words that are no values.
+func (s *side) reworded(from, to int) (n int) {
+	for i := from; i < to; i++ {
+		if s.changed[i] && s.tokens[i].class == content {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *side) opens(at int) bool {
+	return at == 0 || at < len(s.tokens) && s.tokens[at].sentence != s.tokens[at-1].sentence
+}
+
+// sentenceAt returns the tokens of the sentence that an edit of n words is in.
+// Where words are only missing, that is the one before, unless they open theirs.
+func (s *side) sentenceAt(at, n int, opening bool) (from, to int) {
+	if n == 0 && !opening && at > 0 || at == len(s.tokens) {
+		at--
+	}
+	sentence := s.tokens[at].sentence
+	from = sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].sentence >= sentence })
+	to = sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].sentence > sentence })
+	return from, to
+}
+
+func (s *side) around(at, n, from, to int) string {
+	const margin = 2
+	return s.quote(s.tokens[min(max(at-margin, from), to-1):min(at+n+margin, to)])
+}
+
+func (s *side) quote(tokens []token) string {
+	return fmt.Sprintf("%.80s", strings.NewReplacer("`", "", `"`, "", "*", "").Replace(s.cite(spanOf(tokens))))
+}
+
+func (s *side) cite(span Span) string {
+	return strings.Join(strings.Fields(s.text[span.Start:span.End]), " ")
+}

@@ -1,0 +1,142 @@
+package contrast
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"dupcanon/triage/text"
+)
+
+type class uint8
+
+const (
+	filler class = iota // only holds a sentence together
+	content
+	number // or a version
+	negation
+)
+
+// token is one word, in the form in which it is compared.
+type token struct {
+	Span
+	form     string
+	class    class
+	sentence int
+}
+
+var (
+	negations = set("not no never none without nor neither non nicht kein keine pas не нет")
+	// contracted gives what stands before n't, where that is not just its stem.
+	contracted = map[string]string{"can": "can", "won": "will", "shan": "shall"}
+	numerals   = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+	// breaks end a statement: a full stop, a blank line, a new list item or row.
+	breaks = regexp.MustCompile(`[.!?]["')*_\x60]*\s|[。！？]|\n\s*(\n|[-*+|#]|\d+[.)]\s|\x60{3})`)
+)
+
+func set(words string) map[string]bool {
+	s := make(map[string]bool)
+	for word := range strings.FieldsSeq(words) {
+		s[word] = true
+	}
+	return s
+}
+
+func tokenize(s string) []token {
+	var (
+		tokens           []token
+		sentence, cursor int
+		inCode           bool
+	)
+	for word := range text.Words(s) {
+		t := token{Span: locate(s, word, cursor, tokens), form: strings.ToLower(word)}
+		gap := s[min(cursor, t.Start):t.Start]
+		cursor = t.End
+		// Words themselves can be part of a break, as in "2. ".
+		if len(gap) > 1 && (breaks.MatchString(gap) || inCode && strings.Contains(gap, "\n")) {
+			sentence++
+		}
+		inCode = inCode != (strings.Count(gap, "```")%2 == 1)
+		t.sentence = sentence
+		tokens = appendToken(tokens, t, gap)
+	}
+	return tokens
+}
+
+// locate finds the next word. In a script without spaces it overlaps the last.
+func locate(s, word string, cursor int, before []token) Span {
+	if n := len(before); n > 0 && word[0] >= utf8.RuneSelf {
+		_, size := utf8.DecodeLastRuneInString(s[:cursor])
+		if from := cursor - size; from > before[n-1].Start && strings.HasPrefix(s[from:], word) {
+			return Span{from, from + len(word)}
+		}
+	}
+	start := cursor + max(strings.Index(s[cursor:], word), 0)
+	return Span{start, min(start+len(word), len(s))}
+}
+
+func appendToken(tokens []token, t token, gap string) []token {
+	var last *token
+	if len(tokens) > 0 {
+		last = &tokens[len(tokens)-1]
+	}
+	switch {
+	case last != nil && t.form == "t" && (gap == "'" || gap == "’"):
+		if whole, ok := contracted[last.form]; ok {
+			last.form = whole
+		} else {
+			last.form = strings.TrimSuffix(last.form, "n")
+		}
+		last.class, t.Start, t.form, t.class = filler, last.Start, "not", negation
+	case last != nil && last.class == number && gap == "," && len(t.form) == 3 && isNumber(t.form):
+		last.form, last.End = last.form+t.form, t.End // thousands
+		return tokens
+	case t.form == "cannot":
+		tokens = append(tokens, token{t.Span, "can", filler, t.sentence})
+		t.form, t.class = "not", negation
+	case negations[t.form]:
+		t.class = negation
+	case isNumber(t.form):
+		t.form, t.class = strings.TrimPrefix(t.form, "v"), number
+		if strings.HasSuffix(gap, " -") {
+			t.form, t.Start = "-"+t.form, t.Start-1
+		}
+	default:
+		t.form, t.class = wordForm(t.form)
+	}
+	return append(tokens, t)
+}
+
+// isNumber spots 30, 1.5, 10ms, v2 and go1.22, but not sha256 or a hash.
+func isNumber(word string) bool {
+	digits := strings.TrimLeftFunc(word, unicode.IsLetter)
+	prefix := word[:len(word)-len(digits)]
+	digits = strings.TrimRightFunc(digits, unicode.IsLetter)
+	return digits != "" && strings.Trim(digits, "0123456789.") == "" && (prefix == "" || prefix == "v" || strings.Contains(digits, "."))
+}
+
+func wordForm(word string) (string, class) {
+	for n, numeral := range numerals {
+		if word == numeral {
+			return strconv.Itoa(n), number
+		}
+	}
+	if terms := text.Terms(word); len(terms) > 0 {
+		return terms[0], content
+	}
+	return word, filler
+}
+
+// opposites are pairs of stems, each of which denies the other.
+var opposites = set("true/fals enabl/disabl on/off yes/no alway/never allow/deni allow/forbidden includ/exclud requir/option")
+
+func opposed(a, b string) bool {
+	for _, prefix := range []string{"un", "in", "dis", "non"} {
+		if min(len(a), len(b)) > 3 && (a == prefix+b || b == prefix+a) {
+			return true
+		}
+	}
+	return opposites[a+"/"+b] || opposites[b+"/"+a]
+}

@@ -1,0 +1,127 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"dupcanon/triage"
+	"dupcanon/triage/contrast"
+	"dupcanon/triage/text"
+)
+
+const (
+	// flagConfidence is the local judge's in a contradiction or a link. It keeps
+	// the pair out of the review queue.
+	flagConfidence = 0.9
+	// nearIdentical is how much of their wording two texts must share to be taken
+	// for versions of one.
+	nearIdentical = 0.8
+	// standsAlone is how many words of meaning tell what a statement is about,
+	// without the text around it.
+	standsAlone = 3
+)
+
+// judgeStatements judges two chunks. Unlike reports, they are no duplicates for
+// being about one thing: they must say the same.
+func (p localPair) judgeStatements(v *triage.Verdict) {
+	const comparable, reworded, related = 0.15, 0.6, 0.4 // lexical cosines
+	v.Confidence = 1
+	if p.Text < comparable {
+		return
+	}
+	_, bodyA := p.ix.Clean(p.a.Number)
+	_, bodyB := p.ix.Clean(p.b.Number)
+	if len(p.a.Body) > len(bodyA) && len(p.b.Body) > len(bodyB) && p.Text > nearIdentical {
+		bodyA, bodyB = p.a.Body, p.b.Body // two long tables may part only after the excerpt
+	}
+	c := contrast.Compare(bodyA, bodyB)
+	shared, onlyA, onlyB := c.Counts()
+	oneHeading := strings.EqualFold(p.a.Title, p.b.Title)
+	find := func(relation triage.Relation, confidence float64, reason string) {
+		v.Relation, v.Confidence, v.Reason = relation, math.Round(confidence*1e4)/1e4, reason
+	}
+	for _, d := range c.Disagreements() {
+		if statesOneFact(c, d, oneHeading) {
+			find(triage.Contradictory, flagConfidence, d.String())
+			return
+		}
+	}
+	swapA, swapB, swapped := c.Swap()
+	switch {
+	case shared < standsAlone && !oneHeading || shared == 0:
+	case c.ValuesDiffer() && c.Shared() >= reworded:
+		find(triage.Complementary, flagConfidence, "They are written on one pattern, with other particulars.")
+	case onlyA+onlyB == 0:
+		find(triage.Equivalent, 0.97, "The words are the same, but for punctuation, markup or small words.")
+	case onlyA == 0 && shared > standsAlone:
+		find(triage.Subset, 0.5+0.4*c.Shared(), fmt.Sprintf("#%d says all that #%d does, and more.", p.b.Number, p.a.Number))
+	case onlyB == 0 && shared > standsAlone:
+		find(triage.Superset, 0.5+0.4*c.Shared(), fmt.Sprintf("#%d says all that #%d does, and more.", p.a.Number, p.b.Number))
+	case c.Shared() >= reworded && swapped:
+		find(triage.Equivalent, 0.5*c.Shared()*c.Shared(),
+			fmt.Sprintf("The wording is much the same, but one has “%s” where the other has “%s”.", swapA, swapB))
+	case c.Shared() >= reworded:
+		find(triage.Equivalent, 0.7*c.Shared()*c.Shared(), "The wording is much the same, and each has words of its own.")
+	case p.Text >= reworded && !oneHeading && !c.ValuesDiffer():
+		find(triage.Equivalent, 0.3*p.Text, "They use the same rare words, in other sentences.")
+	case p.Text >= related && shared >= standsAlone:
+		find(triage.Complementary, flagConfidence, "They are about one thing, and each has more to say.")
+	}
+}
+
+// statesOneFact reports whether two statements that differ in a value are about
+// the same thing. The less they say, the more the text around them must agree.
+func statesOneFact(c *contrast.Comparison, d contrast.Disagreement, oneHeading bool) bool {
+	_, _, swapped := c.Swap()
+	switch {
+	case d.Context < standsAlone:
+		shared, onlyA, onlyB := c.Counts()
+		return oneHeading && (c.Shared() >= nearIdentical || shared > 0 && max(onlyA, onlyB) == 1)
+	case d.Context >= 2*standsAlone:
+		return true
+	default:
+		return c.Shared() >= 0.6 || !swapped
+	}
+}
+
+// flagReports turns the verdict on two reports into a contradiction if they say
+// the same but for a value. Two reports of one failure often differ in a version,
+// a line number or an address, so a number counts only in what is asked for.
+func (p localPair) flagReports(v *triage.Verdict) {
+	if v.Relation == triage.Unrelated || p.Text < localCopyText || p.a.AuthorIsBot || p.b.AuthorIsBot || p.a.BaseBranch != p.b.BaseBranch {
+		return
+	}
+	titleA, bodyA := p.ix.Clean(p.a.Number)
+	titleB, bodyB := p.ix.Clean(p.b.Number)
+	titles := contrast.Compare(titleA, titleB)
+	inTitles := titles.Disagreements()
+	if titles.Shared() < nearIdentical && len(inTitles) == 0 {
+		return
+	}
+	bodies := contrast.Compare(prose(bodyA), prose(bodyB))
+	if bodies.Shared() < nearIdentical && bodyA+bodyB != "" {
+		return
+	}
+	for _, d := range slices.Concat(inTitles, bodies.Disagreements()) {
+		if d.Context >= standsAlone && (d.Kind != contrast.Number || d.Prescribes) && !text.IsFailure(d.Statement) {
+			v.Relation, v.Confidence, v.Reason = triage.Contradictory, flagConfidence, d.String()
+			return
+		}
+	}
+}
+
+// prose leaves out of a report what a program printed.
+func prose(body string) string {
+	var kept strings.Builder
+	fenced := false
+	for line := range strings.Lines(body) {
+		if strings.HasPrefix(strings.TrimSpace(line), "```") {
+			fenced = !fenced
+		} else if !fenced && !strings.HasPrefix(line, "    ") && !strings.HasPrefix(line, "\t") && !text.IsFailure(line) {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
