@@ -11,6 +11,7 @@ import (
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
+	"dupcanon/tui"
 )
 
 // labelFlags are label's flags.
@@ -19,10 +20,11 @@ type labelFlags struct {
 	undo, second         bool
 	size, seed           int
 	minClose             float64
+	theme                tui.Theme
 }
 
-func (f *labelFlags) draw() measure.DrawOptions {
-	return measure.DrawOptions{Size: f.size, Seed: int64(f.seed)}
+func (f *labelFlags) start() measure.StartOptions {
+	return measure.StartOptions{SecondOpinion: f.second, Size: f.size, Seed: int64(f.seed)}
 }
 
 func (a *app) labelCommand() *cobra.Command {
@@ -62,13 +64,27 @@ func (a *app) labelCommand() *cobra.Command {
 	flags.Var(count(&f.size, measure.DefaultSampleSize, 1, measure.MaxSampleSize), "size", "pairs in a new sample, without its near misses")
 	flags.Var(count(&f.seed, 0, 1, math.MaxInt32), "seed", "the seed of a new sample (default: a random one)")
 	addMinClose(flags, &f.minClose)
+	addTheme(flags, &f.theme)
 	cmd.MarkFlagsMutuallyExclusive("export", "import", "undo")
 	cmd.MarkFlagsMutuallyExclusive("second-opinion", "undo")
 	return cmd
 }
 
-func (a *app) labelInWorkbench(context.Context, *pipeline.Env, *labelFlags) error {
-	return errors.New("labelling in the workbench needs a terminal; without one, use --export FILE.csv and --import FILE.csv")
+func (a *app) labelInWorkbench(ctx context.Context, env *pipeline.Env, f *labelFlags) error {
+	if !a.hasTerminal() || a.wantsJSON() {
+		return errors.New("labelling needs a terminal and prints no JSON; otherwise use --export FILE.csv and --import FILE.csv")
+	}
+	if _, err := env.Stored(ctx); err != nil {
+		return err
+	}
+	// The workbench can run the pipeline, and must do so with the usual models.
+	t := newTuning()
+	if err := t.choose(ctx, env); err != nil {
+		return err
+	}
+	opts := tui.Options{Label: new(f.start()), Analyze: t.options(), Theme: f.theme}
+	opts.Analyze.MinClose = f.minClose
+	return a.workbench(ctx, env, opts)
 }
 
 func (a *app) labellings(ctx context.Context, env *pipeline.Env, minClose float64) ([]*measure.Labelling, error) {

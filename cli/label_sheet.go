@@ -73,15 +73,7 @@ func (a *app) exportLabels(ctx context.Context, labellings []*measure.Labelling,
 }
 
 func (a *app) exportSample(ctx context.Context, sheet *measure.SheetWriter, l *measure.Labelling, f *labelFlags) (out exportedSampleJSON, err error) {
-	var (
-		round measure.Round
-		drew  bool
-	)
-	if f.second {
-		round, err = l.SecondOpinion(ctx)
-	} else {
-		round, drew, err = l.Start(ctx, f.draw())
-	}
+	round, drew, err := l.Start(ctx, f.start())
 	if err != nil {
 		return out, err
 	}

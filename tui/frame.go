@@ -7,6 +7,7 @@ import (
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/jobs"
+	"dupcanon/tui/internal/label"
 	"dupcanon/tui/internal/ui"
 )
 
@@ -78,7 +79,8 @@ func (r *root) header() []draw.Line {
 		if d.Gate.Met {
 			gate = draw.Text(draw.Good, "gate met")
 		}
-		tally = draw.Dotted(draw.Textf(draw.Plain, "%d decided", clusters.Decided(d.Board)), draw.Textf(draw.Plain, "%d left", len(d.Board.Queue)), gate)
+		tally = draw.Dotted(draw.Textf(draw.Plain, "%d decided", clusters.Decided(d.Board)), draw.Textf(draw.Plain, "%d left", len(d.Board.Queue)),
+			gate.On(&draw.Zone{Click: func() { label.Evaluate(d) }}))
 	}
 	name := draw.Text(draw.Bold|draw.Accent, "dupcanon  ")
 	if d.Demo {

@@ -14,6 +14,7 @@ import (
 	"dupcanon/tui/internal/decide"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
+	"dupcanon/tui/internal/label"
 	"dupcanon/tui/internal/pair"
 	"dupcanon/tui/internal/ui"
 )
@@ -48,6 +49,7 @@ func (r *root) globalKeys() []ui.Binding {
 		ui.Binding{Keys: "#", Help: "go to a number", Run: r.askNumber},
 		ui.Binding{Keys: "L", Help: "link two items by number", Run: r.askLink},
 		ui.Binding{Keys: "M", Help: "name the maintainers", Run: r.askMaintainers},
+		ui.Binding{Keys: "B", Help: "precision and blind labelling", Run: func() { label.Evaluate(d) }},
 	), []ui.Binding{
 		{Keys: "R", Help: "run the whole pipeline", Disabled: d.Jobs.Busy(), Run: func() { d.Jobs.Start(d.Work.Everything()) }},
 		{Keys: "t", Help: "issues or pull requests", Run: r.nextType},

@@ -12,6 +12,7 @@ import (
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/jobs"
+	"dupcanon/tui/internal/label"
 	"dupcanon/tui/internal/ui"
 )
 
@@ -104,6 +105,12 @@ func (r *root) begin() {
 		return
 	}
 	r.begun = true
+	if opts := r.opts.Label; opts != nil && d.Session != nil {
+		// Stages could change what is being measured.
+		r.opts.Label = nil
+		label.Begin(d, *opts)
+		return
+	}
 	if d.Session != nil || r.opts.Yes || r.opts.Demo {
 		d.Jobs.Start(d.Work.Everything())
 	}

@@ -16,6 +16,7 @@ import (
 
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
+	"dupcanon/pipeline/measure"
 	"dupcanon/triage"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
@@ -46,6 +47,8 @@ type Options struct {
 	NoSync bool
 	// Yes runs the pipeline on a new repository, and paid work, without asking.
 	Yes bool
+	// Label, if set, opens blind labelling, and the pipeline waits to be asked.
+	Label *measure.StartOptions
 	// Demo says that the repository is fictional.
 	Demo  bool
 	Theme Theme

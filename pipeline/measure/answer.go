@@ -216,11 +216,20 @@ func (c *change) mayAccept(board *plan.Board, label triage.Label) bool {
 	if decided && last.Action != triage.Accept && (last.By != label.By || last.Via == triage.ViaLabel || last.Via == triage.ViaReopen) {
 		return false
 	}
+	if board.Clusters.Rulings.Dispute(label.Pair) != nil {
+		return false
+	}
 	_, forbidden := board.Clusters.Obstacle(label.Pair)
 	return !forbidden && board.Clusters.Rulings.ReopenedAt(label.Number) == 0 && board.Facts.Current(label.Pair, label.ItemHash, label.TargetHash)
 }
 
+// decide has seen nobody else's decision, so a no against a teammate's accept
+// starts a dispute.
 func (c *change) decide(ctx context.Context, board *plan.Board, label triage.Label) error {
+	turned := func(d triage.Decision) bool { return d.Pair == label.Reversed() }
+	if label.Answer == triage.AnswerDuplicate && slices.ContainsFunc(board.Clusters.Rulings.Accepts, turned) {
+		return nil // a reviewer has chosen which of the two stays open
+	}
 	item, target := *board.Facts.Item(label.Number), *board.Facts.Item(label.Target)
 	item.ContentHash, target.ContentHash = label.ItemHash, label.TargetHash
 	_, err := c.review.Decide(ctx, review.Request{

@@ -17,7 +17,7 @@ func TestTheGateIsShutAt99LabelsAndDrawingAgainAddsToThem(t *testing.T) {
 		b.gateIs(99, 99, "99 of the 100")
 		b.importSheet(b.filled(b.start(0), 0, ""))
 		b.gateIs(100, 100, open)
-		if _, _, err := b.Start(b.Context(), measure.DrawOptions{}); !errors.Is(err, measure.ErrNothingToLabel) {
+		if _, _, err := b.Start(b.Context(), measure.StartOptions{}); !errors.Is(err, measure.ErrNothingToLabel) {
 			b.Errorf("a third draw: %v", err)
 		}
 	})

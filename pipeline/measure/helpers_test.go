@@ -118,7 +118,7 @@ func (b bench) as(user string, minClose float64) bench {
 
 func (b bench) start(size int) measure.Round {
 	b.Helper()
-	r, _, err := b.Start(b.Context(), measure.DrawOptions{Size: size, Seed: 7})
+	r, _, err := b.Start(b.Context(), measure.StartOptions{Size: size, Seed: 7})
 	b.check(err)
 	return r
 }

@@ -56,9 +56,12 @@ type Round struct {
 	Mine map[triage.Pair]triage.Label
 }
 
-// DrawOptions say what sample to draw.
-type DrawOptions struct {
-	// Size is the number of scored pairs. Zero means DefaultSampleSize.
+// StartOptions say what to label.
+type StartOptions struct {
+	// SecondOpinion asks for the latest finished sample in which the user has not
+	// answered every pair.
+	SecondOpinion bool
+	// Size is the number of scored pairs in a new sample. Zero means DefaultSampleSize.
 	Size int
 	// Seed makes a draw repeatable. Zero means a random one.
 	Seed int64
@@ -85,10 +88,14 @@ func (l *Labelling) round(ledger *gate.Ledger, s *triage.Sample, second bool) Ro
 
 // Start resumes the unfinished sample, or else draws one and reports that it
 // did. If every pair has a label, the error wraps ErrNothingToLabel.
-func (l *Labelling) Start(ctx context.Context, opts DrawOptions) (_ Round, drew bool, _ error) {
+func (l *Labelling) Start(ctx context.Context, opts StartOptions) (_ Round, drew bool, _ error) {
 	ledger, err := l.ledger(ctx)
 	if err != nil {
 		return Round{}, false, err
+	}
+	if opts.SecondOpinion {
+		r, err := l.secondOpinion(ledger)
+		return r, false, err
 	}
 	if s := ledger.Unfinished(l.binding()); s != nil {
 		return l.round(ledger, s, false), false, nil
@@ -128,13 +135,7 @@ func seedFrom(id string) int64 {
 	return 1 + int64(rand.New(rand.NewChaCha8(key)).Int32N(1<<30))
 }
 
-// SecondOpinion returns the latest finished sample in which the user has not
-// answered every pair. If there is none, the error wraps ErrNothingToLabel.
-func (l *Labelling) SecondOpinion(ctx context.Context) (Round, error) {
-	ledger, err := l.ledger(ctx)
-	if err != nil {
-		return Round{}, err
-	}
+func (l *Labelling) secondOpinion(ledger *gate.Ledger) (Round, error) {
 	for _, s := range slices.Backward(ledger.Finished(l.binding())) {
 		if r := l.round(ledger, s, true); len(r.Pending) > 0 {
 			return r, nil

@@ -7,6 +7,7 @@ import (
 
 	"dupcanon/db"
 	"dupcanon/pipeline/measure"
+	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 )
 
@@ -74,20 +75,35 @@ func TestAYesOverrulesNobodyAndAcceptsNoEditedText(t *testing.T) {
 	})
 }
 
+func TestAYesKeepsTheCanonicalThatAReviewerChose(t *testing.T) {
+	eachBench(t, 5, func(b bench) {
+		bob, facts := b.as("bob", 0), b.session.Board().Facts
+		_, err := bob.session.Decide(b.Context(), review.Request{Action: triage.Accept, Choices: []review.Choice{{Item: facts.Item(1), Target: facts.Item(2)}}})
+		b.check(err)
+		b.answer(b.start(0), pair(2), triage.AnswerDuplicate, "")
+		if row, _ := b.session.Board().Row(1); row.Review != triage.Accepted || row.Canonical != 2 {
+			b.Errorf("the row is %+v", row)
+		}
+	})
+}
+
 func TestASecondOpinionAsksEveryPairOfAFinishedSample(t *testing.T) {
 	eachBench(t, 5, func(b bench) {
 		first := b.start(0)
 		b.importSheet(b.filled(first, 0, ""))
-		if _, err := b.SecondOpinion(b.Context()); !errors.Is(err, measure.ErrNothingToLabel) {
+		if _, _, err := b.Start(b.Context(), measure.StartOptions{SecondOpinion: true}); !errors.Is(err, measure.ErrNothingToLabel) {
 			b.Errorf("a second opinion from the same person: %v", err)
 		}
 		bob := b.as("bob", 0)
-		r, err := bob.SecondOpinion(b.Context())
+		r, _, err := bob.Start(b.Context(), measure.StartOptions{SecondOpinion: true})
 		if err != nil || !slices.Equal(r.Pending, first.Pairs) || len(r.Mine) > 0 {
 			b.Fatalf("got %+v, %v", r, err)
 		}
 		r = bob.answer(r, pair(2), triage.AnswerNotDuplicate, "")
 		b.gateIs(4, 5, "5 of the 100")
+		if row, _ := b.session.Board().Row(2); row.Action == triage.RowClose {
+			b.Error("a pair on which labellers differ is still closed")
+		}
 		_, _, err = bob.Undo(b.Context(), r)
 		b.check(err)
 		b.ruledIs(pair(2), triage.Accept)

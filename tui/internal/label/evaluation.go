@@ -24,7 +24,6 @@ const (
 // evaluation shows what the finished samples measure, and leads to labelling.
 type evaluation struct {
 	desk *desk.Desk
-	draw measure.DrawOptions
 
 	result *gate.Evaluation
 	err    error
@@ -34,8 +33,8 @@ type evaluation struct {
 	scroll              ui.Scroll
 }
 
-func openEvaluation(d *desk.Desk, opts measure.DrawOptions) *evaluation {
-	v := &evaluation{desk: d, draw: opts}
+func openEvaluation(d *desk.Desk) *evaluation {
+	v := &evaluation{desk: d}
 	d.Host.Open(v)
 	return v
 }
@@ -59,8 +58,8 @@ func (v *evaluation) Sync(draw.Size) {
 }
 
 func (v *evaluation) Keys() []ui.Binding {
-	start := ui.Binding{Keys: "enter", Hint: "draw a sample and label it", Run: func() { v.begin(false) }}
-	second := ui.Binding{Keys: "s", Hint: "second opinion", Run: func() { v.begin(true) }}
+	start := ui.Binding{Keys: "enter", Hint: "draw a sample and label it", Run: func() { v.begin(measure.StartOptions{}) }}
+	second := ui.Binding{Keys: "s", Hint: "second opinion", Run: func() { v.begin(measure.StartOptions{SecondOpinion: true}) }}
 	switch ev := v.result; {
 	case ev == nil || v.beginning:
 		start.Disabled, second.Disabled = "One moment…", "One moment…"

@@ -13,19 +13,12 @@ import (
 	"dupcanon/tui/internal/ui"
 )
 
-// Request says what to label.
-type Request struct {
-	// Draw applies unless there is an unfinished sample.
-	Draw          measure.DrawOptions
-	SecondOpinion bool
-}
-
 // Evaluate opens the evaluation of a desk that has a session.
-func Evaluate(d *desk.Desk) { openEvaluation(d, measure.DrawOptions{}) }
+func Evaluate(d *desk.Desk) { openEvaluation(d) }
 
 // Begin opens the labelling of a desk that has a session. It ends in the
 // evaluation.
-func Begin(d *desk.Desk, req Request) { openEvaluation(d, req.Draw).begin(req.SecondOpinion) }
+func Begin(d *desk.Desk, opts measure.StartOptions) { openEvaluation(d).begin(opts) }
 
 // begun is a round that is ready for its first question.
 type begun struct {
@@ -34,19 +27,14 @@ type begun struct {
 	tooFew    string
 }
 
-func (v *evaluation) begin(secondOpinion bool) {
+func (v *evaluation) begin(opts measure.StartOptions) {
 	d, session := v.desk, v.desk.Session
 	v.beginning = true
 	ui.Write(d.Host, func(ctx context.Context) (b begun, err error) {
 		if b.labelling, err = measure.NewLabelling(ctx, d.Env, session); err != nil {
 			return b, err
 		}
-		if secondOpinion {
-			b.round, err = b.labelling.SecondOpinion(ctx)
-		} else {
-			b.round, _, err = b.labelling.Start(ctx, v.draw)
-		}
-		if err != nil {
+		if b.round, _, err = b.labelling.Start(ctx, opts); err != nil {
 			return b, err
 		}
 		ev, err := b.labelling.Evaluate(ctx)
