@@ -115,7 +115,7 @@ func (v *evaluation) rows(width int) []draw.Line {
 	for _, sentence := range []string{f.Precision, f.MinClose, f.Agreement, f.Reviewed} {
 		say(draw.Plain, sentence)
 	}
-	say(draw.Faint, "For the "+f.Binding+".")
+	say(draw.Faint, "Bound to: "+f.Binding+".")
 	if len(ev.Gate.Samples) == 0 {
 		rows = append(rows, nil)
 		say(draw.Plain, fmt.Sprintf("Closes that nobody reviewed can be signed once blind labels show that %d%% of %d or more "+

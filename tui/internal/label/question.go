@@ -90,8 +90,8 @@ func (q *question) Keys() []ui.Binding {
 func (q *question) answerKeys() []ui.Binding {
 	answer := func(a triage.Answer) func() { return func() { q.answer(a) } }
 	return slices.Concat([]ui.Binding{
-		{Keys: "a y", Help: "duplicate; it accepts the pair", Hint: "duplicate", Run: answer(triage.AnswerDuplicate)},
-		{Keys: "n", Help: "not a duplicate; it rejects it", Hint: "not a duplicate", Run: answer(triage.AnswerNotDuplicate)},
+		{Keys: "a y", Help: "duplicate, and accept it", Hint: "duplicate", Run: answer(triage.AnswerDuplicate)},
+		{Keys: "n", Help: "not a duplicate, and reject", Hint: "not a duplicate", Run: answer(triage.AnswerNotDuplicate)},
 		{Keys: "u", Help: "unsure; it counts as wrong", Hint: "unsure", Run: answer(triage.AnswerUnsure)},
 		{Keys: "z", Help: "undo your last answer", Hint: "undo", Run: q.undo},
 		{Keys: "c", Help: "write a note, then answer", Hint: "note", Run: func() { q.editor = ui.NewInput(q.note) }},

@@ -1,0 +1,105 @@
+package tui_test
+
+import (
+	"slices"
+	"testing"
+
+	"dupcanon/pipeline/measure"
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+	"dupcanon/tui"
+	"dupcanon/tui/internal/tuitest"
+)
+
+// labelling is another process's, as a user.
+func (b bench) labelling(user string) (*measure.Labelling, measure.Round) {
+	b.t.Helper()
+	env := *b.env
+	env.User = user
+	session, err := review.Open(b.t.Context(), &env, issues)
+	b.check(err)
+	l, err := measure.NewLabelling(b.t.Context(), &env, session)
+	b.check(err)
+	round, _, err := l.Start(b.t.Context(), measure.StartOptions{})
+	b.check(err)
+	return l, round
+}
+
+func TestLabellingIsBlindAndSavesEachAnswer(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Press("B").Expect("The gate is not met", "too few closes for the gate: 2", "enter draw a sample")
+	b.Press("s").Expect("A second opinion is on a finished sample")
+	b.Press("enter").Expect("Blind labelling", "1 of ", "Would close", "Would stay open", "accept can still be signed")
+	_, round := b.labelling(tuitest.Reviewer)
+	first := round.Pending[0]
+	b.Expect(b.stored().Facts.Item(first.Number).Title[:20]).ExpectNo("#", "%", "Proposed", "decided", "gate not met", "comment")
+
+	b.Press("c").Type("another cause").Press("enter").Expect("Note another cause")
+	b.Press("n").Expect("2 of ", "Saved: not a duplicate").ExpectNo("another cause", "#")
+	if _, round = b.labelling(tuitest.Reviewer); round.Mine[first].Note != "another cause" || !b.stored().Clusters.Rulings.Rejected(first) {
+		t.Errorf("stored %+v", round.Mine)
+	}
+	b.Press("z").Expect("1 of ", "Undid: not a duplicate", "Note another cause")
+	b.Press("z").Expect("no answer to undo")
+	b.Paste("aaaa").Expect("1 of ")
+	b.expectDecisions()
+
+	b.Press("u", "?").Expect("unsure; it counts as wrong")
+	b.Press("a", "esc", "q").Expect("1 of its", "enter resume labelling").ExpectNo("interval")
+	b.expectDecisions()
+	b.Press("q").Expect("Queue 1/4")
+	b.Press("B", "enter").Expect("2 of ")
+}
+
+func TestAFinishedSampleEndsInItsEvaluation(t *testing.T) {
+	b := open(t, 120, 40)
+	b.Press("B", "enter")
+	_, round := b.labelling(tuitest.Reviewer)
+	for i, p := range round.Pending {
+		if i == len(round.Pending)-1 {
+			b.Expect("This is the last pair")
+		}
+		if p == (triage.Pair{Number: 2, Target: 1}) {
+			b.Press("a")
+		} else {
+			b.Press("n")
+		}
+	}
+	b.Expect("The sample is finished.", "Precision 50.0%: 1 of 2 right", "by confidence", "not counted for the gate", "#3 "+crashTitle, "ann: not a duplicate")
+	if row, _ := b.stored().Row(2); row.Via != triage.ViaLabel {
+		t.Errorf("the row of #2 is %+v", row)
+	}
+	b.Press("s").Expect("Nothing to label")
+	for _, size := range [][2]int{{1, 1}, {12, 5}, {40, 12}, {120, 40}} {
+		b.Resize(size[0], size[1])
+	}
+	b.Click("#3 "+crashTitle).Expect("Rejected by ann", "0 left")
+}
+
+func TestTheLabelCommandOpensTheQuestionAndRunsNoStage(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Quit()
+	added := tracker()[0]
+	added.Number = 30
+	b.github.Add(added)
+
+	b.Terminal = tuitest.Open(t, 80, 24, tui.Options{Env: b.env, Label: &measure.StartOptions{Size: 2, Seed: 1}})
+	b.Expect("Blind labelling", "1 of ")
+	if b.stored().Facts.Item(30) != nil {
+		t.Error("labelling synced the repository")
+	}
+	for _, size := range [][2]int{{1, 1}, {12, 5}, {40, 12}} {
+		b.Resize(size[0], size[1]).Press("c", "esc", "?", "esc")
+	}
+	b.Resize(80, 24)
+
+	// What a teammate answers meanwhile is not asked again.
+	bob, round := b.labelling("bob")
+	facts, taken := b.stored().Facts, round.Pending[1]
+	_, err := bob.Answer(t.Context(), round, measure.Reply{Item: facts.Item(taken.Number), Target: facts.Item(taken.Target), Answer: triage.AnswerNotDuplicate})
+	b.check(err)
+	b.Press("u").ExpectNo("bob", "2 of ")
+	if _, round = b.labelling(tuitest.Reviewer); slices.Contains(round.Pending, taken) {
+		t.Errorf("%s is still pending", taken)
+	}
+}
