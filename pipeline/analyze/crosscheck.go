@@ -41,7 +41,16 @@ func (b *bench) checkClusters(ctx context.Context, task *pipeline.Task) error {
 	if checked, err := b.clustersChecked(ctx, b.judge, board); err != nil || checked {
 		return err
 	}
+	// An item whose own set has just failed is not asked about again: the failure
+	// would count twice, and a success would wipe it from the record.
+	unfinished, _, err := b.unjudged(ctx, b.judge)
+	if err != nil {
+		return err
+	}
 	c := &crossCheck{bench: b, failed: make(map[int]bool)}
+	for _, number := range unfinished {
+		c.failed[number] = true
+	}
 	for {
 		dockets, err := c.nextRound(ctx, board)
 		if err != nil {
