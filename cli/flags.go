@@ -131,6 +131,21 @@ func (f sinceFlag) Set(s string) error {
 	return errors.New("it must be a span such as 12h, 30d or 6w, or a date as YYYY-MM-DD")
 }
 
+// intervalFlag is a pause between runs.
+type intervalFlag struct{ value *time.Duration }
+
+func (f intervalFlag) Type() string   { return "pause" }
+func (f intervalFlag) String() string { return "" }
+
+func (f intervalFlag) Set(s string) error {
+	pause, err := time.ParseDuration(strings.ToLower(s))
+	if err != nil || pause < time.Second {
+		return errors.New("it must be a second or more, with its unit, such as 15m or 2h")
+	}
+	*f.value = pause
+	return nil
+}
+
 type jqFlag struct{ value *string }
 
 func (f jqFlag) Type() string   { return "expression" }

@@ -81,7 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Start", []*cobra.Command{a.demoCommand(), a.reviewCommand(), a.initCommand()}},
+		{"Start", []*cobra.Command{a.demoCommand(), a.reviewCommand(), a.initCommand(), a.runCommand(), a.statusCommand()}},
 		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
 		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},

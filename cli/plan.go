@@ -23,6 +23,15 @@ type planJSON struct {
 	Rows         []rowJSON       `json:"rows"`
 }
 
+func newPlanJSON(planned closing.Planned) planJSON {
+	run := planned.Run
+	out := planJSON{run.Plan.Scope.Type, orNull(run.ID), run.Hash, orNull(planned.ApprovalFile), []rowJSON{}}
+	for _, row := range run.Plan.Rows {
+		out.Rows = append(out.Rows, newRowJSON(row))
+	}
+	return out
+}
+
 func (a *app) planCloseCommand() *cobra.Command {
 	var (
 		opts        closing.PlanOptions
@@ -85,11 +94,7 @@ func (a *app) planAndPrint(ctx context.Context, env *pipeline.Env, boards []*pla
 func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Board, planned closing.Planned) error {
 	run := planned.Run
 	if a.wantsJSON() {
-		out := planJSON{run.Plan.Scope.Type, orNull(run.ID), run.Hash, orNull(planned.ApprovalFile), []rowJSON{}}
-		for _, row := range run.Plan.Rows {
-			out.Rows = append(out.Rows, newRowJSON(row))
-		}
-		return a.printJSON(out)
+		return a.printJSON(newPlanJSON(planned))
 	}
 
 	// Closes come first. What is closed already would bury the rest.

@@ -5,9 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -26,6 +28,8 @@ func TestMain(m *testing.M) {
 //	exits CODE PROGRAM ARG...   like exec, and checks the exit code
 //	capture NAME                sets $NAME to the last standard output, trimmed
 //	replace FILE OLD NEW        replaces text that the file must hold
+//	eventually REGEXP PROGRAM ARG...
+//	                            runs the program until its output matches
 //	github ...                  serves and changes a sandbox; see githubCommand
 //	model [FAULT]               serves models at $MODEL_URL; see modelCommand
 //
@@ -44,7 +48,8 @@ func TestScripts(t *testing.T) {
 				Dir:                 "testdata/script",
 				RequireExplicitExec: true,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exitsCommand, "capture": captureCommand, "replace": replaceCommand, "github": githubCommand, "model": modelCommand,
+					"exits": exitsCommand, "capture": captureCommand, "eventually": eventuallyCommand,
+					"replace": replaceCommand, "github": githubCommand, "model": modelCommand,
 				},
 				Condition: func(cond string) (bool, error) {
 					if cond != "postgres" {
@@ -99,4 +104,14 @@ func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("usage: replace FILE OLD NEW, where the file holds OLD")
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
+}
+
+func eventuallyCommand(ts *testscript.TestScript, _ bool, args []string) {
+	want := regexp.MustCompile("(?m)" + args[0])
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		if ts.Exec(args[1], args[2:]...) == nil && want.MatchString(ts.ReadFile("stdout")) {
+			return
+		}
+	}
+	ts.Fatalf("the output never matched %s", args[0])
 }

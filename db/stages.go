@@ -24,7 +24,7 @@ type StageRun struct {
 	Duration  time.Duration
 	Counts    map[string]int
 
-	Model        string // empty if none was called
+	Model        string // or the retrieval mode, or the local judge
 	Calls        int
 	InputTokens  int
 	OutputTokens int
@@ -73,7 +73,7 @@ type ModelUsage struct {
 func (t Stages) Usage(ctx context.Context) ([]ModelUsage, error) {
 	usage, err := collect(ctx, t.reader(), `SELECT model,
 		CAST(sum(calls) AS BIGINT), CAST(sum(input_tokens) AS BIGINT), CAST(sum(output_tokens) AS BIGINT)
-		FROM dupcanon.stage_runs WHERE repo_id = $1 AND model <> '' GROUP BY model`,
+		FROM dupcanon.stage_runs WHERE repo_id = $1 AND calls > 0 GROUP BY model`,
 		[]any{t.id}, func(u *ModelUsage) []any { return []any{&u.Model, &u.Calls, &u.InputTokens, &u.OutputTokens} })
 	slices.SortFunc(usage, func(a, b ModelUsage) int { return strings.Compare(a.Model, b.Model) })
 	return usage, err
