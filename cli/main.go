@@ -83,9 +83,9 @@ func (a *app) rootCommand() *cobra.Command {
 	}{
 		{"Start", []*cobra.Command{a.demoCommand(), a.reviewCommand(), a.initCommand(), a.runCommand(), a.statusCommand()}},
 		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
-		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand()}},
+		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand(), a.detectCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},
-		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.exportCommand()}},
+		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.auditCommand(), a.compareCommand(), a.exportCommand()}},
 		{"Work as a team", []*cobra.Command{a.dbCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

@@ -132,10 +132,16 @@ func (m *models) generator(ctx context.Context) (llm.Generator, error) {
 	if err != nil {
 		return nil, err
 	}
-	if choice, err = choice.withDefaultProvider(defaultProvider(), ""); err != nil {
+	return choice.generator(ctx, "")
+}
+
+// generator takes the prefix of the flags that made the choice.
+func (c modelChoice) generator(ctx context.Context, prefix string) (llm.Generator, error) {
+	c, err := c.withDefaultProvider(defaultProvider(), prefix)
+	if err != nil {
 		return nil, err
 	}
-	config, err := choice.config("", settings.JudgeProvider, settings.JudgeModel)
+	config, err := c.config(prefix, settings.JudgeProvider, settings.JudgeModel)
 	if err != nil || config.Provider == "" {
 		return nil, err
 	}

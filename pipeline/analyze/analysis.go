@@ -46,9 +46,8 @@ func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Option
 		return nil, err
 	}
 	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults()}
-	if a.byCards() && env.CardEmbedder != nil {
-		a.env = new(*env)
-		a.env.Embedder = env.CardEmbedder
+	if a.byCards() {
+		a.env = withCardEmbedder(env)
 	}
 	if a.items, err = repo.Items.Heads(ctx, scope.Type); err != nil {
 		return nil, err

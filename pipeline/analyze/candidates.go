@@ -71,13 +71,20 @@ func (a *Analysis) newRetrieval(ctx context.Context) (*retrieval, error) {
 			a.opts.Retrieval, a.scope.Type.Policy().Noun)
 	}
 	r.recipe.Retrieval, r.recipe.Embedder = cmp.Or(a.opts.Retrieval, triage.Hybrid), embedder
-	if a.opts.MinScore != nil {
-		r.recipe.MinScore = *a.opts.MinScore
-	} else if strings.HasPrefix(embedder, string(llm.Gemini)+":") {
-		r.recipe.MinScore = DefaultMinScore
-	}
+	r.recipe.MinScore = a.minScore(embedder)
 	r.embedded, err = a.repo.Embeddings.Hashes(ctx, a.scope, embedder)
 	return r, err
+}
+
+func (a *Analysis) minScore(embedder string) float64 {
+	switch {
+	case a.opts.MinScore != nil:
+		return *a.opts.MinScore
+	case strings.HasPrefix(embedder, string(llm.Gemini)+":"):
+		return DefaultMinScore
+	default:
+		return 0
+	}
 }
 
 // recipeFor is the recipe that an item can be given. Until it has a vector,

@@ -103,7 +103,7 @@ func (e *extraction) due(it *triage.Item) bool {
 	case card == nil || card.Status == intent.Stale:
 		return true
 	case card.Status == intent.Failed:
-		return !e.keepFailed || card.ContentHash != it.ContentHash
+		return !e.keepFailed || !card.IsOf(it)
 	case e.generator == nil && !card.Extractor.IsLocal():
 		return e.opts.RemakeCards
 	default:

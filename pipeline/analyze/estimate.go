@@ -52,7 +52,7 @@ func (e Estimate) String() string {
 		case w.Stage != pipeline.StageCards && w.Scope.Source == triage.SourceIntent:
 			what = "the intent cards of %d %ss"
 		}
-		if w.Stage == pipeline.StageJudge || w.Stage == pipeline.StageAudit {
+		if w.Stage == pipeline.StageJudge {
 			what += " and of their candidates"
 		}
 		lines[i] = fmt.Sprintf("%s sends "+what+" to %s at %s: about %d calls, %s tokens and %d min.",

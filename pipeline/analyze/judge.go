@@ -189,8 +189,7 @@ func (b *bench) countEdges(ctx context.Context, task *pipeline.Task) error {
 	var result pipeline.Result
 	result.Count(pipeline.AcceptedEdges, len(board.Clusters.Edges))
 	for _, f := range board.Evidence.Ranked() {
-		// Nearly all of the local judge's verdicts are only hints for the queue.
-		if f.Veto != "" && (!f.Judge.IsLocal() || f.Confidence >= b.setup.Thresholds.MinEdge) {
+		if f.Stopped(b.setup.Thresholds) {
 			result.Count(vetoed, 1)
 			result.Count(vetoed.Because(string(f.Veto)), 1)
 		}

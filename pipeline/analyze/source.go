@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -52,6 +53,12 @@ func (d deck) standIns(items []triage.Item) []triage.Item {
 }
 
 func (a *Analysis) byCards() bool { return a.scope.Source == triage.SourceIntent }
+
+func withCardEmbedder(env *pipeline.Env) *pipeline.Env {
+	env = new(*env)
+	env.Embedder = cmp.Or(env.CardEmbedder, env.Embedder)
+	return env
+}
 
 // originals is the index of the items' own texts, built on first use. Workers
 // may ask for it.

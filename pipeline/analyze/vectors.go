@@ -68,6 +68,14 @@ func (a *Analysis) neighbourhood(ctx context.Context, recipe triage.Recipe, numb
 
 // withVectors adds the fresh vectors of the numbered items, or of all, to the texts.
 func (a *Analysis) withVectors(ctx context.Context, embedder string, numbers []int) (*retrieve.Index, error) {
+	vectors, err := a.freshVectors(ctx, embedder, numbers)
+	if err != nil {
+		return nil, err
+	}
+	return a.texts.WithVectors(vectors), nil
+}
+
+func (a *Analysis) freshVectors(ctx context.Context, embedder string, numbers []int) (map[int][]float32, error) {
 	embeddings, err := a.repo.Embeddings.Load(ctx, a.scope, embedder, numbers...)
 	if err != nil {
 		return nil, err
@@ -78,5 +86,5 @@ func (a *Analysis) withVectors(ctx context.Context, embedder string, numbers []i
 			vectors[e.Number] = e.Vector
 		}
 	}
-	return a.texts.WithVectors(vectors), nil
+	return vectors, nil
 }

@@ -84,6 +84,11 @@ func (m *Material) record(status Status, by Extractor, at time.Time) Record {
 	}
 }
 
+// IsOf reports whether the card was made from the item as it is.
+func (r *Record) IsOf(it *triage.Item) bool {
+	return r.ContentHash == it.ContentHash && r.HeadCommit == it.HeadCommit && r.BaseBranch == it.BaseBranch
+}
+
 // StandIn is the item as retrieval and the judges know it under the intent
 // source: its text and hash are the card's.
 func (r *Record) StandIn(it triage.Item) triage.Item {

@@ -22,6 +22,12 @@ type Finding struct {
 // Sound reports whether this is a duplicate verdict that no veto applies to.
 func (f *Finding) Sound() bool { return f.Relation.IsDuplicate() && f.Veto == "" }
 
+// Stopped reports whether a veto is worth counting. Nearly all of the local
+// judge's verdicts are only hints for the queue.
+func (f *Finding) Stopped(limits triage.Thresholds) bool {
+	return f.Veto != "" && (!f.Judge.IsLocal() || f.Confidence >= limits.MinEdge)
+}
+
 // Evidence is the verdicts of a scope that count: those on the current texts,
 // and the local judge's only on pairs that the model has not judged. It does
 // not depend on any decision, so a review weighs it once.
