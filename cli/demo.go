@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,9 @@ import (
 	"dupcanon/ghclient"
 	"dupcanon/ghclient/sandbox"
 	"dupcanon/pipeline"
+	"dupcanon/pipeline/analyze"
+	"dupcanon/pipeline/closing"
+	"dupcanon/pipeline/ingest"
 	"dupcanon/tui"
 )
 
@@ -29,11 +33,29 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if !a.hasTerminal() || a.wantsJSON() {
+				return a.printDemo(cmd.Context(), env)
+			}
 			return a.workbench(cmd.Context(), env, opts)
 		},
 	}
 	addTheme(cmd.Flags(), &opts.Theme)
 	return cmd
+}
+
+func (a *app) printDemo(ctx context.Context, env *pipeline.Env) error {
+	a.tell("Everything in %s is fictional.", env.Repo)
+	if _, err := ingest.Sync(ctx, env, ingest.SyncOptions{Types: a.types()}); err != nil {
+		return err
+	}
+	if _, err := ingest.Maintainers(ctx, env); err != nil {
+		return err
+	}
+	outcome, err := analyze.All(ctx, env, a.scopes(), analyze.Options{}, nil)
+	if err != nil {
+		return err
+	}
+	return a.planAndPrint(ctx, env, outcome.Boards, closing.PlanOptions{DryRun: true})
 }
 
 // openDemo returns an empty store in a temporary folder, and a sandbox that

@@ -136,6 +136,9 @@ func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Boar
 }
 
 func reviewAdvice(env *pipeline.Env, s closing.Summary) string {
+	if env.Command == "demo" {
+		return "review them with `dupcanon demo` in a terminal"
+	}
 	advice := fmt.Sprintf("review them with `dupcanon -R %s`", env.Repo)
 	if s.Closes > s.Unreviewed {
 		advice += ", or leave them out with `dupcanon plan-close --accepted-only`"

@@ -44,7 +44,7 @@ func tracker() []triage.Item {
 	}
 	add("bo", crashTitle, crashReport).Labels = []string{"crash"}
 	add("cy", crashTitle, crashReport)
-	add("di", crashTitle+" again", crashReport)
+	add("di", crashTitle+" twice", crashReport)
 	add("ed", exportTitle, "Gradients come out blurry and banded in every exported PDF, although the canvas shows them smooth. Printing shops refuse these files.")
 	add("flo", "Blurry gradients in exported PDF files", "Every exported PDF has blurry, banded gradients while the canvas is smooth. My poster looks awful on paper.")
 	add("gus", proxyTitle, "The updater connects directly and ignores the corporate proxy from system preferences, so checking for releases times out behind our firewall.")
@@ -116,3 +116,7 @@ func (b bench) expectDecisions(want ...string) {
 }
 
 func (b bench) goTo(number int) { b.Press("#").Type(fmt.Sprint(number)).Press("enter") }
+
+func (b bench) link(numbers string) *tuitest.Terminal {
+	return b.Press("L", "ctrl+u").Type(numbers).Press("enter")
+}

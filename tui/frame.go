@@ -69,10 +69,11 @@ func (r *root) layout() []draw.Line {
 
 func (r *root) header() []draw.Line {
 	d, width := r.desk, r.size.Width-2
-	place := draw.Dotted(draw.Text(draw.Bold, d.Env.Repo.String()), draw.Text(draw.Plain, d.Noun()+"s").On(&draw.Zone{Click: r.nextType}))
+	name, repo := draw.Text(draw.Bold|draw.Accent, "dupcanon  "), d.Env.Repo.String()
 	if d.Demo {
-		place = draw.Dotted(draw.Text(draw.Bold, d.Env.Repo.Owner+"/"+d.Env.Repo.Name), draw.Text(draw.Plain, d.Noun()+"s").On(&draw.Zone{Click: r.nextType}))
+		name, repo = draw.Text(draw.Bold|draw.Accent, "dupcanon demo  "), d.Env.Repo.Owner+"/"+d.Env.Repo.Name
 	}
+	place := draw.Dotted(draw.Text(draw.Bold, repo), draw.Text(draw.Plain, d.Noun()+"s").On(&draw.Zone{Click: r.nextType}))
 	var tally draw.Line
 	if d.Session != nil {
 		gate := draw.Text(draw.Faint, "gate not met")
@@ -81,10 +82,6 @@ func (r *root) header() []draw.Line {
 		}
 		tally = draw.Dotted(draw.Textf(draw.Plain, "%d decided", clusters.Decided(d.Board)), draw.Textf(draw.Plain, "%d left", len(d.Board.Queue)),
 			gate.On(&draw.Zone{Click: func() { label.Evaluate(d) }}))
-	}
-	name := draw.Text(draw.Bold|draw.Accent, "dupcanon  ")
-	if d.Demo {
-		name = draw.Join(draw.Text(draw.Bold|draw.Accent, "dupcanon "), draw.Text(draw.Warn, "demo  "))
 	}
 	first := draw.Spread(draw.First(width-tally.Width()-1, draw.Join(name, place), place), tally, width)
 
@@ -98,12 +95,12 @@ func (r *root) header() []draw.Line {
 func (r *root) tabs(named bool) draw.Line {
 	var line draw.Line
 	for i, entry := range panes {
-		tab := draw.Join(draw.Space(1), ui.Key(entry.key))
+		tab := ui.Key(" " + entry.key + " ")
 		switch {
 		case i == r.current:
-			tab = draw.Join(draw.Space(1), draw.Textf(draw.Reverse|draw.Bold|draw.Accent, " %s %s ", entry.key, entry.name))
+			tab = draw.Textf(draw.Reverse|draw.Bold|draw.Accent, " %s %s ", entry.key, entry.name)
 		case named:
-			tab = draw.Join(tab, draw.Text(draw.Faint, " "+entry.name))
+			tab = draw.Join(tab, draw.Text(draw.Faint, entry.name+" "))
 		}
 		line = append(line, tab.On(&draw.Zone{Click: func() { r.desk.Pane = entry.name }})...)
 	}
@@ -139,6 +136,8 @@ func (r *root) status() []draw.Line {
 		line = ui.Advice(draw.Accent, "A model can take it from here. {5} shows what that would cost.")
 	case d.Jobs.Err != nil && elsewhere:
 		line = draw.Join(ui.Advice(draw.Bad, "! Failed ({5} for more): "), draw.Text(draw.Bad, d.Jobs.Err.Error()))
+	case d.Sequels > 0 && panes[r.current].name != desk.PlanPane:
+		line = ui.Advice(draw.Warn, "! "+ui.Count(d.Sequels, "close")+" may need a second look: see {4}.")
 	case d.Demo && len(d.Board.Facts.Decisions) == 0 && r.current == 0:
 		line = ui.Advice(draw.Faint, "All of this is fictional. Accept a few pairs with {a}, then sign and apply in {4}.")
 	}

@@ -41,6 +41,10 @@ func (r *root) globalKeys() []ui.Binding {
 	if d.Session == nil {
 		unloaded = "Nothing of this repository is stored yet; R runs the pipeline."
 	}
+	var writing string
+	if d.Jobs.Writing() {
+		writing = "Still writing to GitHub. ctrl+c quits anyway, and applying again goes on from there."
+	}
 	turn := func(by int) func() {
 		return func() { d.Pane = panes[(r.current+by+len(panes))%len(panes)].name }
 	}
@@ -57,7 +61,7 @@ func (r *root) globalKeys() []ui.Binding {
 		{Keys: "tab", Help: "next pane", Run: turn(1)},
 		{Keys: "shift+tab", Run: turn(-1)},
 		{Keys: "?", Run: r.help},
-		{Keys: "q", Help: "quit", Hint: "quit", Run: func() { r.quitting = true }},
+		{Keys: "q", Help: "quit", Hint: "quit", Disabled: writing, Run: func() { r.quitting = true }},
 	})
 	for _, entry := range panes {
 		keys = append(keys, ui.Binding{Keys: entry.key, Run: func() { d.Pane = entry.name }})

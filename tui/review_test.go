@@ -1,6 +1,17 @@
 package tui_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"dupcanon/pipeline/review"
+	"dupcanon/triage"
+	"dupcanon/tui"
+	"dupcanon/tui/internal/tuitest"
+)
 
 func TestOneKeyDecidesSavesAndMovesOn(t *testing.T) {
 	b := open(t, 80, 24)
@@ -15,4 +26,196 @@ func TestOneKeyDecidesSavesAndMovesOn(t *testing.T) {
 	b.Press("z").Expect("You have no decision to undo.")
 	b.Press("x")
 	b.expectDecisions()
+}
+
+func TestQuittingAndReturningResumes(t *testing.T) {
+	b := open(t, 100, 30)
+	b.Press("a", "/").Type("is:undecided").Press("enter", "j").Expect("#5 · duplicate?")
+	b.Quit()
+
+	b.Terminal = tuitest.Open(t, 100, 30, tui.Options{Env: b.env, NoSync: true})
+	b.Expect("#5 · duplicate?", "Queue 2/3 /is:undecided")
+	b.Press("z").Expect("Undid the accept of #2 and #1.")
+	b.expectDecisions()
+}
+
+func TestBlockedPairSaysSoAndOffersThePin(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Press("G").Expect("#7 · duplicate?", "ann (maintainer)", "#7 would stay open: a maintainer wrote it. p pins it, so that #6 can close instead.")
+	b.Press("p").Expect("#6 · duplicate?", "#7 · canonical", "closes #6 into #7, kept as a reviewer pinned it")
+	b.Press("a").Expect("Accepted: #6 will close into #7.")
+	b.expectDecisions("pin 7 0", "accept 6 7")
+}
+
+func TestAcceptingAClusterIsOneAct(t *testing.T) {
+	b := open(t, 160, 48)
+	b.Expect("Cluster of 3", "◆ #1", "├ ● #2", "└ ● #3")
+	b.Press("A").Expect("Accept 2 duplicates into #1?").Press("esc")
+	b.expectDecisions()
+	b.Press("A", "enter").Expect("Accepted 2 pairs. All will close.", "#5 · duplicate?")
+	b.expectDecisions("accept 2 1", "accept 3 1")
+	b.Press("A").Expect("These two are not in one cluster")
+	b.Press("z")
+	b.expectDecisions()
+}
+
+func TestAcceptThatWouldJoinARejectedPairIsRefused(t *testing.T) {
+	b := open(t, 100, 30)
+	b.Press("a")
+	b.link("3 1").Press("n")
+	b.link("3 2").Expect("Accepting would join #3 and #1, which ann rejected").Press("a")
+	b.expectDecisions("accept 2 1", "reject 3 1")
+}
+
+func TestLinkingByNumber(t *testing.T) {
+	b := open(t, 80, 24)
+	b.link("11 999").Expect("There is no issue #999")
+	b.link("11 11").Expect("Give two different numbers")
+	b.link("#11, #10").Expect("Rulers lack millimetres", "Translate tooltips", "no duplicate verdict")
+	b.expectDecisions()
+	b.Press("a")
+	b.expectDecisions("accept 11 10")
+}
+
+func TestAnyCandidateCanBeAccepted(t *testing.T) {
+	b := open(t, 100, 30)
+	b.Press("2").Expect("for #2", "#1 · canonical")
+	b.Press("j").Expect("#3 Editor crashes")
+	b.Press("a")
+	b.expectDecisions("accept 2 3")
+	b.goTo(10)
+	b.Expect("#10 has no candidates")
+}
+
+func TestAlreadyFixedNeverEntersThePlan(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Press("]", "]").Expect("Already fixed? 1/1", "#9 · already fixed?", "closed as completed")
+	b.Press("a").Expect("#8 is not open, so nothing can close into it")
+	b.Press("c").Expect("Copied: This looks like #8")
+	b.Press("n").Expect("No open item matches a fixed one")
+	b.expectDecisions("reject 9 8")
+	if row, ok := b.stored().Row(9); ok {
+		t.Errorf("the plan has %+v", row)
+	}
+}
+
+func TestFilter(t *testing.T) {
+	b := open(t, 100, 30)
+	for filter, want := range map[string]string{
+		"PDF": "Queue 1/1", `"blurry gradients"`: "#5 · duplicate?", "label:crash": "Queue 1/2", "author:@ANN": "#7 · duplicate?",
+		"is:blocked": "#7 · duplicate?", "-is:proposed": "Queue 1/2", "#3": "#3 · duplicate?", "label:crash author:di": "Queue 1/1",
+		"nonesuch": "No pair in this list matches nonesuch", "is:odd": `There is no state "odd"`,
+	} {
+		b.Press("/").Type(filter).Press("enter").Expect(want).Press("esc").Expect("/4")
+	}
+	b.Press("G", "/").Type("pdf").Expect("#5 · duplicate?").Press("esc").Expect("#7 · duplicate?")
+	b.Press("/").Type("type:pr").Press("enter").Expect("pull requests", "#19", "draft", "into main")
+}
+
+func TestGoingToANumber(t *testing.T) {
+	b := open(t, 80, 24)
+	b.goTo(4)
+	b.Expect("#5 · duplicate?", "#4 · canonical")
+	b.Press("#").Paste("https://github.example/acme/widgets/issues/7").Press("enter").Expect("#7 · duplicate?")
+	b.goTo(404)
+	b.Expect("#404 of github.example/acme/widgets is not in the database")
+	b.goTo(19)
+	b.Expect("pull requests", "Guard the registry")
+}
+
+func TestSwitchingTypeAndRepository(t *testing.T) {
+	b := open(t, 100, 30)
+	other := triage.Repo{Host: "github.example", Owner: "acme", Name: "anvils"}
+	repo, err := b.env.Store.AddRepo(t.Context(), other, time.Now())
+	b.check(err)
+	_, err = repo.Items.Save(t.Context(), tracker()[3:5], time.Now())
+	b.check(err)
+
+	b.Press("j", "t").Expect("pull requests", "#19").Press("t").Expect("#3 · duplicate?")
+	b.Press("T").Click("acme/anvils").Press("enter").Expect("acme/anvils · issues", "#5 · duplicate?", "1 left")
+}
+
+func TestMouseSelectsAndScrolls(t *testing.T) {
+	items := tracker()
+	items[4].Body += "\n\n" + strings.Repeat("filler\n", 60) + "the very end"
+	b := open(t, 160, 30, items...)
+	b.Click("#5 Blurry").Expect("#5 · duplicate?").ExpectNo("the very end")
+	for range 20 {
+		b.WheelDown("filler")
+	}
+	b.Expect("the very end", "Gradients come out")
+	b.Click("5 Pipeline").Expect("Stages")
+	b.expectDecisions()
+}
+
+func TestOpeningAndCopying(t *testing.T) {
+	t.Parallel()
+	env, _ := tuitest.World(t, tracker()[:2]...)
+	var opened string
+	term := tuitest.Open(t, 80, 24, tui.Options{Env: env, Yes: true, Browse: func(url string) error {
+		opened = url
+		return nil
+	}})
+	if term.Press("o"); opened != "https://github.example/acme/widgets/issues/2" {
+		t.Errorf("opened %q", opened)
+	}
+	const url = "https://github.example/acme/widgets/issues/1"
+	if term.Press("Y").Expect("Copied " + url); !strings.Contains(term.Raw(), ansi.SetSystemClipboard(url)) {
+		t.Error("the URL was not offered to the clipboard")
+	}
+}
+
+func TestHelpAndWhy(t *testing.T) {
+	b := open(t, 100, 40)
+	b.Press("?").Expect("accept the whole cluster", "link two items by number", "rare word in both").Press("a", "esc")
+	b.Press("w").Expect("Why #2 and #1", "kept of 3 as it is the oldest", "└ ● #3").Press("n", "esc")
+	b.expectDecisions()
+}
+
+func TestPastesAndBurstsDecideNothingUnseen(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Paste("a").Expect("Pasted text is ignored").Paste("anzq\rq").Type("ansansq")
+	b.expectDecisions()
+	b.Type("ja").Expect("#3 · duplicate?", "it decided nothing")
+	b.expectDecisions()
+	b.Type("aaa")
+	b.expectDecisions("accept 3 1")
+}
+
+func TestTeammatesDecisionsAppearAndMoveNothing(t *testing.T) {
+	b := open(t, 100, 30)
+	env := *b.env
+	env.User = "bea"
+	theirs, err := review.Open(t.Context(), &env, issues)
+	b.check(err)
+	facts := theirs.Board().Facts
+	_, err = theirs.Decide(t.Context(), review.Request{Action: triage.Accept, Via: triage.ViaKey, Choices: []review.Choice{{Item: facts.Item(2), Target: facts.Item(1)}}})
+	b.check(err)
+
+	b.WaitFor("bea accepted #2 and #1.").Expect("1 decided · 3 left", "#2 · duplicate", "Accepted by bea")
+	b.Press("z").Expect("You have no decision to undo.")
+}
+
+func TestDecisionBindsToTheTextOnScreen(t *testing.T) {
+	b := open(t, 100, 30)
+	b.goTo(5)
+	b.github.Edit(5, "Blurry gradients in exported PDF files", "Never mind, my viewer was at fault.")
+	b.Press("R").Expect("My poster", "Edited since it came into view").ExpectNo("Never mind")
+	b.Press("a").Expect("Nothing was decided", "Never mind")
+	b.expectDecisions()
+	b.Press("n")
+	b.expectDecisions("reject 5 4")
+}
+
+func TestResultsNeverMoveTheSelection(t *testing.T) {
+	items := tracker()
+	b := open(t, 100, 30, items[3:]...)
+	b.Expect("#5 · duplicate?")
+	for _, it := range items[:3] {
+		it.UpdatedAt = time.Now()
+		b.github.Add(it)
+	}
+	b.Press("R").Expect("4 left", "#5 · duplicate?")
+	b.Press("a").Expect("#2 · duplicate?")
+	b.expectDecisions("accept 5 4")
 }

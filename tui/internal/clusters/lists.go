@@ -65,9 +65,11 @@ func members(b *plan.Board) []plan.Entry {
 	slices.SortStableFunc(clusters, func(x, y *cluster.Cluster) int { return len(y.Members) - len(x.Members) })
 	var entries []plan.Entry
 	for _, c := range clusters {
-		for _, member := range c.Members {
-			if member != c.Canonical {
-				entries = append(entries, entry(b, triage.Pair{Number: member, Target: c.Canonical}))
+		for _, open := range []bool{true, false} {
+			for _, member := range c.Members {
+				if member != c.Canonical && b.Facts.Item(member).IsOpen() == open {
+					entries = append(entries, entry(b, triage.Pair{Number: member, Target: c.Canonical}))
+				}
 			}
 		}
 	}

@@ -39,7 +39,11 @@ func (p *pane) View(size draw.Size) []draw.Line {
 	say := func(sentence string) draw.Line { return ui.Advice(draw.Plain, sentence) }
 	switch l := lists[p.list]; {
 	case len(p.entries) > 0:
-		return p.split.View(size, 2*len(p.entries), p.listView, p.panel.View)
+		rows := len(p.entries)
+		if l.grouped {
+			rows += p.counts[p.list]
+		}
+		return p.split.View(size, rows, p.listView, p.panel.View)
 	case p.Filter != "":
 		return ui.Empty(size, "No pair in this list matches "+p.Filter, say("{esc} clears the filter, and {]} turns to the next list."))
 	case p.Jobs.Running() != "" && l.ranked:

@@ -70,9 +70,9 @@ func (p *Panel) Keys() []ui.Binding {
 		{Keys: "a", Help: "accept: it is a duplicate", Hint: "accept", Disabled: c.whyNotAccept(), Run: func() { p.decide(triage.Accept) }},
 		{Keys: "n", Help: "not a duplicate", Hint: "not a duplicate", Run: func() { p.decide(triage.Reject) }},
 		{Keys: "s", Help: "skip: keep it out of plans", Hint: "skip", Run: func() { p.decide(triage.Skip) }},
-		{Keys: "p", Help: "pin as the canonical: swap them", Hint: "pin", Disabled: c.whyNotPin(), Run: func() { p.pin(c.Close.Number) }},
+		{Keys: "p", Help: "swap: pin it as canonical", Hint: "pin", Disabled: c.whyNotPin(), Run: func() { p.pin(c.Close.Number) }},
 		p.clusterKey(),
-		{Keys: "c", Help: "copy an \"already fixed\" reply", Hint: "copy reply", Disabled: c.whyNoReply(), Run: p.copyReply},
+		{Keys: "c", Help: "copy a reply: already fixed", Hint: "copy reply", Disabled: c.whyNoReply(), Run: p.copyReply},
 		{Keys: "w enter", Help: "why: all the reasons", Hint: "why", Run: p.explain},
 	}
 	if c.history() {

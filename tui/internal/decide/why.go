@@ -36,7 +36,14 @@ func (c consideration) history() bool {
 	return c.Item(c.pair.Number).IsOpen() && !c.Item(c.pair.Target).IsOpen()
 }
 
+func (c consideration) open() bool {
+	return c.Item(c.pair.Number).IsOpen() && c.Item(c.pair.Target).IsOpen()
+}
+
 func (c consideration) whyNotAccept() string {
+	if !c.Item(c.pair.Number).IsOpen() {
+		return fmt.Sprintf("#%d is no longer open.", c.pair.Number)
+	}
 	if c.history() {
 		return fmt.Sprintf("#%d is not open, so nothing can close into it. Copy a reply with c, or dismiss the pair with n.", c.pair.Target)
 	}
@@ -47,7 +54,7 @@ func (c consideration) whyNotAccept() string {
 }
 
 func (c consideration) whyNotPin() string {
-	if c.history() || !c.Item(c.Close.Number).IsOpen() {
+	if !c.open() {
 		return "Only two open items can swap places."
 	}
 	return ""
@@ -119,7 +126,7 @@ func (c consideration) reasons(all bool) []draw.Line {
 		lines = append(lines, point("•", draw.Faint, draw.Text(draw.Plain, strings.TrimSpace(direction(f, c.pair)+ui.Sentence(f.Reason)))))
 	}
 	lines = append(lines, c.files(), c.staleCanonical())
-	if f := c.finding; f != nil && f.Veto != "" && !c.history() && (all || f.Veto != triage.VetoBelowMinEdge) {
+	if f := c.finding; f != nil && f.Veto != "" && c.open() && (all || f.Veto != triage.VetoBelowMinEdge) {
 		lines = append(lines, point("•", draw.Faint, draw.Textf(draw.Faint, "Not proposed: %s. Your accept overrides that.", f.Veto.Explain())))
 	}
 	return slices.DeleteFunc(lines, func(l draw.Line) bool { return len(l) == 0 })
@@ -178,8 +185,8 @@ func (c consideration) outcome() draw.Line {
 	if c.Blocked != "" {
 		blocked := warning("#%d would stay open: %s.", c.Close.Number, c.Blocked.Explain())
 		switch {
-		case c.Blocked == triage.SkipNotOpen:
-			return point("→", draw.Accent, draw.Textf(draw.Plain, "#%d is no longer open.", c.Close.Number))
+		case c.Blocked.Remedy() == "":
+			return blocked
 		case c.PinUnblocks:
 			return draw.Join(blocked, ui.Advice(draw.Plain, fmt.Sprintf(" {p} pins it, so that #%d can close instead.", c.Close.Target)))
 		case !c.Board.Facts.Maintainers.Known():
@@ -188,7 +195,7 @@ func (c consideration) outcome() draw.Line {
 			return draw.Join(blocked, draw.Textf(draw.Plain, " To lift that, %s.", c.Blocked.Remedy()))
 		}
 	}
-	verb := "{a} closes"
+	verb := "Accepting closes"
 	if row, _ := c.Board.Row(c.Close.Number); row.Action == triage.RowClose && row.Canonical == c.Close.Target {
 		verb = "The plan closes"
 		if row.Review == triage.Unreviewed {
@@ -201,12 +208,12 @@ func (c consideration) outcome() draw.Line {
 func (c consideration) whyCanonical() string {
 	if cluster := c.Board.Clusters.Of(c.Close.Target); cluster != nil && cluster.Canonical == c.Close.Target {
 		if len(cluster.Members) > 2 {
-			return fmt.Sprintf(", canonical of %d as %s", len(cluster.Members), cluster.Why)
+			return fmt.Sprintf(", kept of %d as %s", len(cluster.Members), cluster.Why)
 		}
-		return ", as " + cluster.Why
+		return ", kept as " + cluster.Why
 	}
 	if oriented, why := c.Board.Clusters.Orient(c.Close); oriented == c.Close {
-		return ", as " + why
+		return ", kept as " + why
 	}
 	return ""
 }

@@ -132,7 +132,7 @@ func (d *Desk) LinkKeys(p triage.Pair) []ui.Binding {
 		fictional = "The demo's repository is fictional, so there is no page to open."
 	}
 	return []ui.Binding{
-		{Keys: "o", Help: "open the item in the browser", Disabled: fictional, Run: open(p.Number)},
+		{Keys: "o", Help: "open it in the browser", Disabled: fictional, Run: open(p.Number)},
 		{Keys: "O", Help: "open the other one", Disabled: fictional, Run: open(p.Target)},
 		{Keys: "y", Help: "copy the item's URL", Run: copyURL(p.Number)},
 		{Keys: "Y", Help: "copy the other one's", Run: copyURL(p.Target)},

@@ -8,6 +8,7 @@ import (
 
 	"dupcanon/db"
 	"dupcanon/pipeline"
+	"dupcanon/pipeline/closing"
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
@@ -56,6 +57,8 @@ type Desk struct {
 	// Index is nil for the first moments.
 	Index *retrieve.Index
 	Gate  triage.Gate
+	// Sequels counts the closes to which something has happened since.
+	Sequels int
 	// Reloads counts how often stages' results have been taken in.
 	Reloads int
 	// Err is why the board could not be read.
@@ -106,7 +109,7 @@ func (d *Desk) Reload() {
 	}, func(l loaded, err error) {
 		d.reloading, d.Err = false, err
 		if d.Reloads++; err == nil {
-			d.Session, d.Gate = l.session, l.gate
+			d.Session, d.Gate, d.Sequels = l.session, l.gate, sequels(l.board)
 			if !d.adopt(l.board) {
 				d.CatchUp()
 			}
@@ -118,6 +121,17 @@ func (d *Desk) Reload() {
 			d.Reload()
 		}
 	})
+}
+
+// sequels leaves out reopenings, which have had their answer: the pair stands rejected.
+func sequels(board *plan.Board) int {
+	numbers := make(map[int]bool)
+	for _, s := range closing.Aftermath(board.Facts) {
+		if s.Kind != closing.WasReopened && !board.Facts.Item(s.Closure.Number).IsOpen() {
+			numbers[s.Closure.Number] = true
+		}
+	}
+	return len(numbers)
 }
 
 // adopt refuses a board that was overtaken on its way to the event loop.

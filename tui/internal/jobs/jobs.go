@@ -28,6 +28,8 @@ type Job struct {
 	// Run gets an env that reports its progress. It may return, undone, paid
 	// work that needs the user's consent.
 	Run func(ctx context.Context, env *pipeline.Env) (*Offer, error)
+	// Writes says that it changes GitHub, so that q does not cut it short.
+	Writes bool
 	// Ended, if set, runs on the event loop after Run.
 	Ended func(error)
 }
@@ -72,6 +74,9 @@ func (r *Runner) Running() string {
 	}
 	return r.running.job.Name
 }
+
+// Writing reports whether the running job changes GitHub.
+func (r *Runner) Writing() bool { return r.running != nil && r.running.job.Writes }
 
 // Busy says why no job can start now, or is "".
 func (r *Runner) Busy() string {
@@ -145,8 +150,9 @@ func (r *Runner) follow(current *run) {
 	})
 }
 
-// takeIn reports whether a stage that did some work has ended, and whether any
-// has advanced.
+// takeIn reports whether a stage that did some work has ended, and whether a
+// long one has advanced. Candidates alone do not count: the pair that comes
+// first stays selected, and the judge is about to find a far better one.
 func (r *Runner) takeIn(current *run) (ended, advanced bool) {
 	current.mu.Lock()
 	inbox := current.inbox
@@ -154,8 +160,10 @@ func (r *Runner) takeIn(current *run) (ended, advanced bool) {
 	current.mu.Unlock()
 	for _, p := range inbox {
 		r.Stages = note(r.Stages, p)
-		advanced = advanced || p.Done > 0
-		ended = ended || (p.Done > 0 && p.Status != pipeline.StatusRunning)
+		if p.Done > 0 && p.Stage != pipeline.StageCandidates {
+			advanced = advanced || p.Elapsed >= resultsEvery
+			ended = ended || p.Status != pipeline.StatusRunning
+		}
 	}
 	return ended, advanced
 }

@@ -17,7 +17,7 @@ func Meter(p pipeline.Progress, now time.Time, barWidth int) draw.Line {
 		return draw.Dotted(count, draw.Textf(draw.Warn, "waiting %s: %s", wait.Round(time.Second), p.WaitReason))
 	}
 	var rate, left draw.Line
-	if p.Elapsed >= time.Second {
+	if p.Elapsed >= time.Second && p.Done > 0 {
 		rate = draw.Textf(draw.Faint, "%.1f/s", p.Rate())
 	}
 	if remaining := p.Remaining(); remaining >= time.Second {

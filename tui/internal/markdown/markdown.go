@@ -50,7 +50,8 @@ type converter struct {
 	fence  string   // that opened the code block which the line is in
 	prose  []string // the block that is being gathered
 	folded int      // lines in the fold that is being gathered
-	topic  string   // its last heading
+	topic  string   // its last heading or question
+	last   string   // its last line
 }
 
 func convert(body []text.Line, budget int) []Line {
@@ -74,7 +75,10 @@ func (c *converter) add(line string, boilerplate bool) {
 		c.folded++
 		if m := headingPattern.FindStringSubmatch(line); m != nil && c.fence == "" {
 			c.topic = m[1] + m[2]
+		} else if isQuestion(line) {
+			c.topic = strings.TrimSpace(line)
 		}
+		c.last = strings.TrimSpace(line)
 	case blank:
 		c.endProse()
 		if n := len(c.lines); c.folded == 0 && n > 0 && len(c.lines[n-1].Text) > 0 {
@@ -89,6 +93,8 @@ func (c *converter) add(line string, boilerplate bool) {
 		c.prose = append(c.prose, line)
 	}
 }
+
+func isQuestion(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), "?") }
 
 // passFence reports whether the line opens or closes a code block and says
 // nothing else, but for the name of a language.
@@ -161,7 +167,7 @@ func (c *converter) endFold() {
 	label := c.topic
 	switch {
 	case label == "" && c.folded == 1:
-		label = "1 template line"
+		label = c.last
 	case label == "":
 		label = fmt.Sprintf("%d template lines", c.folded)
 	case c.folded > 1:

@@ -9,6 +9,7 @@ type column struct {
 
 	lines   []line
 	width   int
+	tight   bool
 	rows    []row
 	wrapped int // lines
 }
@@ -21,6 +22,9 @@ type row struct {
 func (c *column) wrapUntil(rows int) {
 	for ; len(c.rows) < rows && c.wrapped < len(c.lines); c.wrapped++ {
 		l := c.lines[c.wrapped]
+		if c.tight && len(l.Text) == 0 {
+			continue
+		}
 		if l.Fold {
 			c.rows = append(c.rows, row{l.Text.Cut(c.width - 2), c.wrapped})
 			continue
@@ -45,9 +49,11 @@ func (c *column) nextEvidence() {
 	}
 }
 
+// view leaves out empty lines where rows are scarce.
 func (c *column) view(lines []line, size draw.Size, fold *draw.Zone) []draw.Line {
-	if size.Width != c.width || len(lines) != len(c.lines) || &lines[0] != &c.lines[0] {
-		*c = column{offset: c.offset, lines: lines, width: size.Width}
+	const tightBelow = 12
+	if tight := size.Height < tightBelow; tight != c.tight || size.Width != c.width || len(lines) != len(c.lines) || &lines[0] != &c.lines[0] {
+		*c = column{offset: c.offset, lines: lines, width: size.Width, tight: tight}
 	}
 	c.height = max(size.Height, 0)
 	c.wrapUntil(max(c.offset, 0) + c.height + 1)

@@ -84,7 +84,7 @@ func (v *View) Keys() []ui.Binding {
 		{Keys: "b ctrl+u pgup", Help: "scroll up", Run: func() { v.scroll(-half) }},
 		{Keys: "J", Run: func() { v.scroll(1) }},
 		{Keys: "K", Run: func() { v.scroll(-1) }},
-		{Keys: "f", Help: "unfold or fold template text", Run: v.toggleFolds},
+		{Keys: "f", Help: "unfold or fold templates", Run: v.toggleFolds},
 	}
 	if v.Blind {
 		return keys
@@ -93,7 +93,7 @@ func (v *View) Keys() []ui.Binding {
 	if v.page == nil || !slices.ContainsFunc(v.page.bodies[0], func(l line) bool { return l.evidence }) {
 		none = "These two share no error line or rare word."
 	}
-	return append(keys, ui.Binding{Keys: "e", Help: "scroll to shared evidence", Disabled: none, Run: func() {
+	return append(keys, ui.Binding{Keys: "e", Help: "scroll to shared evidence", Hint: "evidence", Disabled: none, Run: func() {
 		v.columns[0].nextEvidence()
 		v.columns[1].nextEvidence()
 	}})

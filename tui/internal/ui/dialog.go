@@ -78,7 +78,9 @@ func (s *Sheet) View(size draw.Size) []draw.Line {
 	width := min(size.Width-4, dialogWidth)
 	var answer []draw.Line
 	if s.Input != nil {
-		answer = slices.Concat([]draw.Line{nil}, s.Label.Wrap(width, 0), s.Input.View(draw.Size{Width: width, Height: size.Height / 3}))
+		typed := draw.Indent(s.Input.View(draw.Size{Width: width - 2, Height: size.Height / 3}), 2)
+		typed[0] = draw.Join(Key("> "), typed[0][1:])
+		answer = slices.Concat([]draw.Line{nil}, s.Label.Wrap(width, 0), typed)
 	}
 	rows := s.Text(width)
 	rows = s.scroll.View(rows, draw.Size{Width: width, Height: min(len(rows), size.Height-2-len(answer))})

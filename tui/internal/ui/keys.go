@@ -111,7 +111,7 @@ func Help(bindings []Binding, width int) []draw.Line {
 	}
 	half := (len(rows) + 1) / 2
 	for i, right := range rows[half:] {
-		rows[i] = draw.Join(rows[i].Fit(width/2), right)
+		rows[i] = draw.Join(rows[i].Fit(width/2-1), draw.Space(1), right)
 	}
 	return rows[:half]
 }
