@@ -70,7 +70,7 @@ func newApp() *app {
 func (a *app) addGlobalFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&a.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO` (default: this checkout's)")
 	flags.StringVar(&a.database, "db", "", "a postgres:// URL or a SQLite file `path` (default: $DUPCANON_DB, else in the data directory)")
-	flags.Var(oneOf(&a.itemType, triage.Issue, triage.PullRequest, allTypes), "type", "the type of item")
+	flags.Var(oneOf(&a.itemType, triage.Issue, triage.PullRequest, triage.Chunk, allTypes), "type", "the type of item; doc is a chunk of the documents")
 	flags.Var(oneOf(&a.source, triage.SourceRaw, triage.SourceIntent), "source", "compare items by their own text, or by their intent cards")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.Var(jqFlag{&a.jq}, "jq", "print JSON, filtered by a jq `expression`")

@@ -115,7 +115,7 @@ func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Actio
 		return review.Open(ctx, env, review.Options{Scope: triage.Scope{Type: t, Source: a.source}})
 	}
 	if action == triage.Undo {
-		t, err := review.LastDecidedType(ctx, env, a.types())
+		t, err := review.LastDecidedType(ctx, env, a.everyType())
 		if err != nil {
 			return review.Outcome{}, err
 		}
@@ -130,8 +130,8 @@ func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Actio
 		choice review.Choice
 		err    error
 	)
-	if choice.Item, err = review.Find(ctx, env, pair.Number); err == nil && action != triage.Pin {
-		choice.Target, err = review.Find(ctx, env, pair.Target)
+	if choice.Item, err = a.find(ctx, env, pair.Number); err == nil && action != triage.Pin {
+		choice.Target, err = a.find(ctx, env, pair.Target)
 	}
 	if err != nil {
 		return review.Outcome{}, err

@@ -75,6 +75,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	a.addGlobalFlags(root.PersistentFlags())
+	root.PersistentPreRunE = a.checkType
 
 	cobra.EnableCommandSorting = false
 	for _, group := range []struct {
@@ -85,6 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Load items", []*cobra.Command{a.syncCommand(), a.refreshCommand(), a.importCommand()}},
 		{"Find duplicates", []*cobra.Command{a.analyzeIntentCommand(), a.embedCommand(), a.candidatesCommand(), a.judgeCommand(), a.canonicalizeCommand(), a.detectCommand()}},
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},
+		{"Keep one source of truth", []*cobra.Command{a.searchCommand(), a.docsCommand(), a.conflictsCommand()}},
 		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.auditCommand(), a.compareCommand(), a.exportCommand()}},
 		{"Work as a team", []*cobra.Command{a.dbCommand()}},
 	} {

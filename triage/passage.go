@@ -18,7 +18,6 @@ type Document struct {
 	Changed time.Time
 	// Verified is when an ingest last found it as it is stored.
 	Verified time.Time
-	// Hash is of its text and of the way in which that was split.
 	Hash string
 }
 

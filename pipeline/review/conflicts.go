@@ -5,14 +5,53 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 	"unicode/utf8"
 
+	"dupcanon/pipeline"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
 )
 
 // MaxNote is the longest note on a ruling, in characters.
 const MaxNote = 2000
+
+// Contradiction is a conflict with its two items, bodies included.
+type Contradiction struct {
+	*triage.Conflict
+	A, B *triage.Item
+}
+
+// Contradictions returns the board's, newest first.
+func (s *Session) Contradictions(ctx context.Context) ([]Contradiction, error) {
+	conflicts := s.Board().Clusters.Rulings.Conflicts
+	var numbers []int
+	for _, c := range conflicts {
+		numbers = append(numbers, c.Number, c.Target)
+	}
+	items, err := s.Items(ctx, numbers...)
+	if err != nil {
+		return nil, err
+	}
+	whole := triage.Facts{Items: items}
+	found := make([]Contradiction, len(conflicts))
+	for i, c := range conflicts {
+		found[i] = Contradiction{c, whole.Item(c.Number), whole.Item(c.Target)}
+	}
+	return found, nil
+}
+
+// DescribeRuling says who ruled what, when and why.
+func DescribeRuling(r triage.Resolution) string {
+	did := map[triage.Ruling]string{
+		triage.KeepOne: fmt.Sprintf("kept #%d", r.Kept), triage.KeepBoth: "kept both", triage.Ignore: "ignored it", triage.Reopen: "reopened it",
+	}[r.Ruling]
+	said := fmt.Sprintf("%s %s on %s", r.By, did, r.At.Format(time.DateOnly))
+	if r.Note == "" {
+		return said + "."
+	}
+	return said + ": " + r.Note
+}
 
 // Resolve is a reviewer's ruling on one contradiction.
 type Resolve struct {
@@ -97,5 +136,24 @@ func (o *Outcome) explainMerge(d triage.Decision) string {
 		return fmt.Sprintf("Accepted, but %s are not merged: one is archived, or its class waits for review.", d.Pair)
 	default:
 		return fmt.Sprintf("Merged #%d into #%d.", o.Row.Number, o.Row.Canonical)
+	}
+}
+
+// FindChunk returns the chunk with that number, body included.
+func FindChunk(ctx context.Context, env *pipeline.Env, number int) (*triage.Item, error) {
+	repo, err := env.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chunks, err := repo.Items.Get(ctx, triage.Chunk, number)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(chunks) == 0:
+		return nil, fmt.Errorf("%s has no chunk #%d; `dupcanon search --type doc` gives their numbers", env.Repo, number)
+	case !chunks[0].IsOpen():
+		return nil, fmt.Errorf("the text of chunk #%d is no longer in any document", number)
+	default:
+		return &chunks[0], nil
 	}
 }

@@ -16,9 +16,6 @@ import (
 	"dupcanon/triage/text"
 )
 
-// Version changes whenever the same document would be split otherwise.
-const Version = 1
-
 const (
 	// MaxNesting is how many quotes and lists may open on one line.
 	MaxNesting = 100
