@@ -81,6 +81,9 @@ func (a *app) openDemo(cmd *cobra.Command) (*pipeline.Env, error) {
 	}
 	github := sandbox.New(sandbox.Options{Repo: env.Repo, Viewer: demo.Viewer})
 	github.Add(items...)
+	if err := demo.AddPatches(github); err != nil {
+		return nil, err
+	}
 	var people []sandbox.Collaborator
 	for _, login := range demo.Maintainers() {
 		people = append(people, sandbox.Collaborator{Login: login, Permission: ghclient.PermissionWrite})

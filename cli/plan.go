@@ -92,6 +92,9 @@ func (a *app) planAndPrint(ctx context.Context, env *pipeline.Env, boards []*pla
 
 // printPlan prints a run's rows, and tells what to do next.
 func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Board, planned closing.Planned) error {
+	if n := board.Facts.Cardless(); n > 0 {
+		a.tell("Not compared, for want of a fresh card: %s. Run `dupcanon analyze-intent`, or use --source raw.", counted(n, "open "+board.Facts.Scope.Type.Policy().Noun))
+	}
 	run := planned.Run
 	if a.wantsJSON() {
 		return a.printJSON(newPlanJSON(planned))

@@ -60,3 +60,15 @@ func (f *Facts) Applies(v *Verdict) bool {
 	}
 	return f.Current(v.Pair, v.ItemHash, v.TargetHash)
 }
+
+// Cardless counts the open items that the intent source leaves out for want of a
+// fresh card.
+func (f *Facts) Cardless() int {
+	n := 0
+	for i := range f.Items {
+		if it := &f.Items[i]; f.Scope.Source == SourceIntent && it.IsOpen() && f.CardHashes[it.Number] == "" {
+			n++
+		}
+	}
+	return n
+}

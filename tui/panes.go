@@ -2,6 +2,7 @@ package tui
 
 import (
 	"dupcanon/tui/internal/candidates"
+	"dupcanon/tui/internal/cards"
 	"dupcanon/tui/internal/closeplan"
 	"dupcanon/tui/internal/clusters"
 	"dupcanon/tui/internal/desk"
@@ -18,6 +19,7 @@ type paneEntry struct {
 var panes = []paneEntry{
 	{"1", desk.ClustersPane, clusters.New},
 	{"2", desk.CandidatesPane, candidates.New},
+	{"3", "Intent", cards.New},
 	{"4", desk.PlanPane, closeplan.New},
 	{"5", desk.PipelinePane, stages.New},
 }

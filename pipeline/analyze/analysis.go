@@ -4,6 +4,8 @@ package analyze
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"dupcanon/db"
@@ -47,6 +49,9 @@ func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Option
 	}
 	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults()}
 	if a.byCards() {
+		if !slices.Contains(triage.GitHubTypes(), scope.Type) {
+			return nil, errors.New("only issues and pull requests have intent cards; leave out --type or use --source raw")
+		}
 		a.env = withCardEmbedder(env)
 	}
 	if a.items, err = repo.Items.Heads(ctx, scope.Type); err != nil {

@@ -21,8 +21,8 @@ import (
 
 // Why a detection under the intent source used the raw one.
 const (
-	FallbackNoCards    = "no_intent_cards"
-	FallbackExtraction = "intent_extraction_failed"
+	fallbackNoCards    = "intent_cards_missing"
+	fallbackExtraction = "intent_extraction_failed"
 )
 
 // Subject is what to find a duplicate for: the item on GitHub that has Number
@@ -68,6 +68,9 @@ func Detect(ctx context.Context, env *pipeline.Env, source triage.Source, subjec
 }
 
 func (s Subject) item(ctx context.Context, env *pipeline.Env, repo triage.Repo) (triage.Item, error) {
+	if s.Type != "" && !s.Type.Policy().Closes {
+		return triage.Item{}, errors.New("only an issue or a pull request can be checked; leave out --type")
+	}
 	if s.Number == 0 {
 		return triage.Item{
 			Type: s.Type, State: triage.StateOpen, CreatedAt: env.Now(), ContentHash: triage.ContentHash(s.Type, s.Title, s.Body),
@@ -197,9 +200,18 @@ func (d *detector) turnToCards(ctx context.Context, items []triage.Item) ([]tria
 		d.found.Fallback, d.found.Warning = reason, detail+" The raw source was used instead."
 		return nil, ctx.Err()
 	}
-	hashes := d.board.Facts.CardHashes
-	if len(hashes) == 0 || (len(hashes) == 1 && hashes[d.subject.Number] != "") {
-		return fallBack(FallbackNoCards, "No other item has a fresh card; `dupcanon analyze-intent` makes them.")
+	var carded, cardless int
+	for i := range items {
+		switch it := &items[i]; {
+		case !it.IsOpen() || it.Number == d.subject.Number:
+		case d.board.Facts.TextHash(it.Number) == "":
+			cardless++
+		default:
+			carded++
+		}
+	}
+	if cardless > carded || len(d.board.Facts.CardHashes) == 0 {
+		return fallBack(fallbackNoCards, "Most open items have no fresh card; `dupcanon analyze-intent` makes them.")
 	}
 	records, err := d.repo.Cards.Texts(ctx, d.scope.Type)
 	if err != nil {
@@ -222,16 +234,11 @@ func (d *detector) turnToCards(ctx context.Context, items []triage.Item) ([]tria
 			err = errors.New(card.Error)
 		}
 		if err != nil {
-			return fallBack(FallbackExtraction, fmt.Sprintf("The card could not be made: %v.", err))
+			return fallBack(fallbackExtraction, fmt.Sprintf("The card could not be made: %v.", err))
 		}
 		d.cards[d.subject.Number] = &card
 	}
-	for i := range items {
-		if items[i].IsOpen() && d.cards.status(items[i].Number) != intent.Fresh {
-			d.found.Cardless++
-		}
-	}
-	d.env = withCardEmbedder(d.env)
+	d.env, d.found.Cardless = withCardEmbedder(d.env), cardless
 	return d.cards.standIns(items), nil
 }
 

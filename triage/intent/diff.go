@@ -135,7 +135,7 @@ func (f FileChange) summary() string {
 		case line[0] == '-':
 			removed++
 		case line[0] == '@' && place == "":
-			place = strings.TrimSpace(hunkHeader.ReplaceAllLiteralString(line, ""))
+			place = strings.Trim(hunkHeader.ReplaceAllLiteralString(line, ""), " {\n")
 		}
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s +%d -%d %s", path.Base(f.Path), added, removed, place))

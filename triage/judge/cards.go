@@ -19,9 +19,7 @@ const (
 	maxSharedFiles = 20
 
 	identicalPatch = 0.99
-	// localCopy is the confidence above which the local judge takes a pair for copies.
-	localCopy = 0.84
-	// sameFilesShare is the part of the way to localCopy that changing just the same
+	// sameFilesShare is the part of the way to localCeiling that changing just the same
 	// files takes a pair that already looks alike.
 	sameFilesShare = 0.25
 )
@@ -48,7 +46,7 @@ func OverlapOf(item, candidate *intent.Record) *Overlap {
 
 // TakenForCopy reports whether the local judge found two texts nearly the same.
 func TakenForCopy(v *triage.Verdict) bool {
-	return v.Relation.IsDuplicate() && v.Confidence > localCopy
+	return v.Relation.IsDuplicate() && v.Confidence > localCeiling
 }
 
 // CheckCopy lowers a local verdict on two cards to what the items' own texts bear
@@ -77,11 +75,11 @@ func ByChange(v *triage.Verdict, local bool, item, target *intent.Record) {
 		v.Reason = "The patches are identical, and both are for " + item.BaseBranch + "."
 	case !v.Relation.IsDuplicate():
 	case TakenForCopy(v) && item.PatchID != "" && target.PatchID != "":
-		v.Confidence, v.Reason = localCopy, "The descriptions are the same or nearly so, but the patches differ."
+		v.Confidence, v.Reason = localCeiling, "The descriptions are the same or nearly so, but the patches differ."
 	case !TakenForCopy(v):
 		if shared := len(item.SharedFiles(target)); shared > 0 {
 			all := len(item.Files) + len(target.Files) - shared
-			v.Confidence += (localCopy - v.Confidence) * min(v.Confidence, sameFilesShare) * float64(shared) / float64(all)
+			v.Confidence += (localCeiling - v.Confidence) * min(v.Confidence, sameFilesShare) * float64(shared) / float64(all)
 			v.Reason += fmt.Sprintf(" They share %d of their %d files.", shared, all)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 const (
 	// narrowBest is how many of the open items, and of the others, Narrow keeps for
 	// their likeness; narrowSample is how many it keeps to stand for the rest.
-	narrowBest   = 150
-	narrowSample = 2200
+	narrowBest   = 300
+	narrowSample = 1800
 
 	// The rough comparison reads the start of a body, and takes the start of a word
 	// for its stem.

@@ -9,6 +9,7 @@ import (
 
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
+	"dupcanon/triage"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/jobs"
@@ -32,6 +33,7 @@ func only[T any](run func(*analyze.Analysis, context.Context) (T, error)) func(c
 
 var stages = []stage{
 	{pipeline.StageSync, "fetches what has changed on GitHub", nil},
+	{pipeline.StageCards, "makes each item's intent card", only(func(a *analyze.Analysis, ctx context.Context) (pipeline.Report, error) { return a.Cards(ctx) })},
 	{pipeline.StageEmbed, "gives each text a vector", only((*analyze.Analysis).Embed)},
 	{pipeline.StageCandidates, "finds each item's likeliest duplicates", only((*analyze.Analysis).Candidates)},
 	{pipeline.StageJudge, "says how each candidate relates to its item", only((*analyze.Analysis).Judge)},
@@ -65,6 +67,8 @@ func (p *pane) unavailable(s stage) string {
 	switch {
 	case s.name == pipeline.StageSync && p.Work.NoSync:
 		return "off, by --no-sync"
+	case s.name == pipeline.StageCards && p.Scope.Source != triage.SourceIntent:
+		return "off without --source intent"
 	case s.name == pipeline.StageEmbed && p.Env.Embedder == nil:
 		return "off: there is no embedding model, so retrieval is lexical"
 	default:
@@ -144,7 +148,7 @@ func (p *pane) View(size draw.Size) []draw.Line {
 	return view
 }
 
-const nameWidth = 14
+const nameWidth = 16
 
 func (p *pane) row(s stage, width int) ui.Row {
 	note := draw.Text(draw.Faint, s.does)
