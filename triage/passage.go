@@ -18,7 +18,7 @@ type Document struct {
 	Changed time.Time
 	// Verified is when an ingest last found it as it is stored.
 	Verified time.Time
-	Hash string
+	Hash     string
 }
 
 // Origin is one place where a chunk's text stands.

@@ -34,10 +34,11 @@ CREATE TABLE chunk_origins (
     heading     TEXT NOT NULL,
     lead_lines  TEXT NOT NULL,
     ingested_at INTEGER,
-    PRIMARY KEY (repo_id, location, start_line),
+    PRIMARY KEY (repo_id, number, location, start_line),
     FOREIGN KEY (repo_id, location) REFERENCES documents,
     FOREIGN KEY (repo_id, number) REFERENCES chunks
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX chunk_origins_document ON chunk_origins (repo_id, location);
 
 -- Contradictions follow from verdicts. Only what people rule on them is stored.
 CREATE TABLE resolutions (

@@ -92,6 +92,26 @@ func (c *Comparison) Shared() float64 {
 	return 2 * float64(shared) / float64(max(2*shared+onlyA+onlyB, 1))
 }
 
+// Overlap is like Shared, but of the different words, in any order.
+func (c *Comparison) Overlap() float64 {
+	const inA, inB = 1, 2
+	seen := make(map[string]uint8)
+	for in, s := range map[uint8]*side{inA: &c.a, inB: &c.b} {
+		for _, t := range s.tokens {
+			if t.class != filler {
+				seen[t.form] |= in
+			}
+		}
+	}
+	both := 0
+	for _, in := range seen {
+		if in == inA|inB {
+			both++
+		}
+	}
+	return 2 * float64(both) / float64(max(len(seen)+both, 1))
+}
+
 // Marks returns where each text departs from the other, in order.
 func (c *Comparison) Marks() (a, b []Span) {
 	for _, e := range c.edits {

@@ -49,14 +49,10 @@ func (e edit) kind() Kind {
 		return ""
 	case has(e.a, number) && has(e.b, number):
 		return Number
-	case has(e.a, negation) != has(e.b, negation) && has(e.a, content) == has(e.b, content):
-		// "Not enabled" for "disabled" denies nothing.
-		if e.opposed() && has(e.a, content) {
-			return ""
-		}
+	case has(e.a, negation) != has(e.b, negation) && !has(e.a, content) && !has(e.b, content):
 		return Negation
-	case e.opposed():
-		return Negation
+	case e.opposed() && (has(e.a, negation) == has(e.b, negation) || weight(e.a) == weight(e.b)):
+		return Negation // but "not enabled" for "disabled" denies nothing
 	default:
 		return ""
 	}
@@ -64,48 +60,57 @@ func (e edit) kind() Kind {
 
 func (e edit) opposed() bool {
 	return slices.ContainsFunc(e.a, func(a token) bool {
-		return slices.ContainsFunc(e.b, func(b token) bool { return opposed(a.form, b.form) })
+		return slices.ContainsFunc(e.b, func(b token) bool { return opposed(a, b) })
 	})
 }
 
 // kindOf also knows the edits that are values because of where they stand.
 func (c *Comparison) kindOf(e edit) Kind {
-	if kind := e.kind(); kind != "" || e.atA == 0 {
-		return kind
+	if e.atA == 0 || e.atB == 0 {
+		return e.kind()
 	}
-	before := c.a.tokens[:e.atA]
-	last := before[len(before)-1]
-	if last.class == number && len(e.a) == 1 && len(e.b) == 1 && isUnit(e.a[0]) && isUnit(e.b[0]) && e.a[0].form[0] != e.b[0].form[0] {
+	last := c.a.tokens[e.atA-1]
+	switch {
+	case (meaningful(e.a) || meaningful(e.b)) && c.a.inDefaultField(e.atA) && c.b.inDefaultField(e.atB) &&
+		(len(e.a) > 0 && !c.a.opens(e.atA) || len(e.b) > 0 && !c.b.opens(e.atB)):
+		return Default
+	case e.kind() != "":
+		return e.kind()
+	case len(e.a) == 0 || len(e.b) == 0 || max(len(e.a), len(e.b)) > maxValue:
+		return ""
+	case last.class == number && units[e.a[0].form] && units[e.b[0].form] && !abbreviates(e.a[0].form, e.b[0].form):
 		return Number
-	}
-	if !meaningful(e.a) && !meaningful(e.b) {
+	case (last.form == "is" || last.form == "to") && e.a[0].class != filler && e.b[0].class != filler && c.a.mentionsDefault(e.atA):
+		return Default
+	default:
 		return ""
 	}
-	for _, t := range slices.Backward(before) {
-		if t.sentence != last.sentence {
-			break
-		}
-		// The value follows at once, as in "defaults to x", or fills a field.
-		field := strings.HasPrefix(strings.TrimLeft(c.a.text[t.End:], "*_"), ":")
-		if t.form == "default" && (field || meaningful(e.a) && meaningful(e.b) && t.Start < last.Start && isLink(last) && !meaningful(after(before, t))) {
-			if len(e.a) > 0 && e.a[0].sentence == t.sentence || len(e.b) > 0 && e.b[0].sentence == c.b.tokens[e.atB-1].sentence {
-				return Default
-			}
+}
+
+// mentionsDefault reports whether the sentence speaks of one just before a word.
+func (s *side) mentionsDefault(at int) bool {
+	const reach = 5 // as in "the default log level is"
+	return slices.ContainsFunc(s.tokens[max(at-reach, 0):at], func(t token) bool {
+		return t.form == "default" && t.sentence == s.tokens[at-1].sentence
+	})
+}
+
+// inDefaultField reports whether "Default:" leads up to a word.
+func (s *side) inDefaultField(at int) bool {
+	from, _ := s.sentenceAt(at-1, 1, false)
+	for i, t := range s.tokens[from:at] {
+		if t.form == "default" && !s.changed[from+i] && strings.HasPrefix(strings.TrimLeft(s.text[t.End:], "*_"), ":") {
+			return true
 		}
 	}
-	return ""
+	return false
 }
+
+func abbreviates(a, b string) bool { return a[0] == b[0] && min(len(a), len(b)) <= len("kib") }
 
 var prescribing = set("should must shall default limit maximum minimum max min requir propos rais lower increas reduc set chang")
 
 var units = set("ms millisecond second minut hour day week month year byte kb mb gb tb kib mib gib kilobyt megabyt gigabyt")
-
-func isUnit(t token) bool { return units[t.form] }
-func isLink(t token) bool { return t.form == "is" || t.form == "to" }
-
-func after(tokens []token, t token) []token {
-	return tokens[sort.Search(len(tokens), func(i int) bool { return tokens[i].Start > t.Start }):]
-}
 
 // Disagreements returns the statements that are the same in both texts but for a
 // value. A statement that also differs before the value is about something else.
@@ -128,8 +133,12 @@ func (c *Comparison) Disagreements() []Disagreement {
 		_, beforeB := c.b.count(fromB, e.atB)
 		context, _ := c.a.count(fromA, toA)
 		rest := max(c.a.reworded(e.atA+len(e.a), toA), c.b.reworded(e.atB+len(e.b), toB))
-		if kind != Default && (beforeA+beforeB > 0 || 4*rest > context) {
+		field := kind == Default && c.a.inDefaultField(e.atA)
+		if beforeA+beforeB > 0 || !field && (4*rest > context || kind == Negation && e.atA == fromA && has(e.a, content)) {
 			continue
+		}
+		if field {
+			context = 0 // its own words are the value
 		}
 		found = append(found, Disagreement{
 			Kind: kind, Context: context, Statement: c.a.cite(spanOf(c.a.tokens[fromA:toA])),

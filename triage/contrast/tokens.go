@@ -1,7 +1,6 @@
 package contrast
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,6 +24,8 @@ type token struct {
 	form     string
 	class    class
 	sentence int
+	// literal marks code, and the parts of a name such as no-save.
+	literal bool
 }
 
 var (
@@ -32,8 +33,6 @@ var (
 	// contracted gives what stands before n't, where that is not just its stem.
 	contracted = map[string]string{"can": "can", "won": "will", "shan": "shall"}
 	numerals   = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-	// breaks end a statement: a full stop, a blank line, a new list item or row.
-	breaks = regexp.MustCompile(`[.!?]["')*_\x60]*\s|[。！？]|\n\s*(\n|[-*+|#]|\d+[.)]\s|\x60{3})`)
 )
 
 func set(words string) map[string]bool {
@@ -48,21 +47,38 @@ func tokenize(s string) []token {
 	var (
 		tokens           []token
 		sentence, cursor int
-		inCode           bool
+		fenced, quoted   bool
 	)
 	for word := range text.Words(s) {
 		t := token{Span: locate(s, word, cursor, tokens), form: strings.ToLower(word)}
 		gap := s[min(cursor, t.Start):t.Start]
 		cursor = t.End
-		// Words themselves can be part of a break, as in "2. ".
-		if len(gap) > 1 && (breaks.MatchString(gap) || inCode && strings.Contains(gap, "\n")) {
-			sentence++
+		if gap != " " {
+			if endsStatement(gap, fenced) {
+				sentence++
+				quoted = false
+			}
+			fences := strings.Count(gap, "```")
+			fenced, quoted = fenced != (fences%2 == 1), quoted != ((strings.Count(gap, "`")-3*fences)%2 == 1)
 		}
-		inCode = inCode != (strings.Count(gap, "```")%2 == 1)
-		t.sentence = sentence
+		t.sentence, t.literal = sentence, fenced || quoted || strings.HasSuffix(gap, "-")
 		tokens = appendToken(tokens, t, gap)
 	}
 	return tokens
+}
+
+// endsStatement reports whether what stands between two words is a full stop, a
+// blank line, or the start of a list item, a row or a line of code.
+func endsStatement(gap string, fenced bool) bool {
+	if _, next, broken := strings.Cut(gap, "\n"); broken {
+		next = strings.TrimLeft(next, " \t")
+		if fenced || strings.Contains(next, "\n") || strings.HasPrefix(next, "```") || strings.HasPrefix(next, "|") ||
+			len(next) > 1 && next[1] == ' ' && strings.Contains("-*+", next[:1]) {
+			return true
+		}
+	}
+	stop := strings.IndexAny(gap, ".!?")
+	return !fenced && stop >= 0 && strings.ContainsAny(gap[stop:], " \n") || strings.ContainsAny(gap, "。！？")
 }
 
 // locate finds the next word. In a script without spaces it overlaps the last.
@@ -94,9 +110,9 @@ func appendToken(tokens []token, t token, gap string) []token {
 		last.form, last.End = last.form+t.form, t.End // thousands
 		return tokens
 	case t.form == "cannot":
-		tokens = append(tokens, token{t.Span, "can", filler, t.sentence})
+		tokens = append(tokens, token{Span: t.Span, form: "can", sentence: t.sentence})
 		t.form, t.class = "not", negation
-	case negations[t.form]:
+	case negations[t.form] && !t.literal:
 		t.class = negation
 	case isNumber(t.form):
 		t.form, t.class = strings.TrimPrefix(t.form, "v"), number
@@ -132,9 +148,10 @@ func wordForm(word string) (string, class) {
 // opposites are pairs of stems, each of which denies the other.
 var opposites = set("true/fals enabl/disabl on/off yes/no alway/never allow/deni allow/forbidden includ/exclud requir/option")
 
-func opposed(a, b string) bool {
+func opposed(x, y token) bool {
+	a, b := x.form, y.form
 	for _, prefix := range []string{"un", "in", "dis", "non"} {
-		if min(len(a), len(b)) > 3 && (a == prefix+b || b == prefix+a) {
+		if !x.literal && !y.literal && min(len(a), len(b)) > 3 && (a == prefix+b || b == prefix+a) {
 			return true
 		}
 	}

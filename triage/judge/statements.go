@@ -26,9 +26,9 @@ const (
 // judgeStatements judges two chunks. Unlike reports, they are no duplicates for
 // being about one thing: they must say the same.
 func (p localPair) judgeStatements(v *triage.Verdict) {
-	const comparable, reworded, related = 0.15, 0.6, 0.4 // lexical cosines
+	const comparable, reworded, related = 0.15, 0.6, 0.4
 	v.Confidence = 1
-	if p.Text < comparable {
+	if p.Text < comparable || p.Text < related && p.Phrases < comparable/2 {
 		return
 	}
 	_, bodyA := p.ix.Clean(p.a.Number)
@@ -64,9 +64,10 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 			fmt.Sprintf("The wording is much the same, but one has “%s” where the other has “%s”.", swapA, swapB))
 	case c.Shared() >= reworded:
 		find(triage.Equivalent, 0.7*c.Shared()*c.Shared(), "The wording is much the same, and each has words of its own.")
-	case p.Text >= reworded && !oneHeading && !c.ValuesDiffer():
-		find(triage.Equivalent, 0.3*p.Text, "They use the same rare words, in other sentences.")
-	case p.Text >= related && shared >= standsAlone:
+	case p.Text < related:
+	case c.Overlap() >= reworded && !c.ValuesDiffer():
+		find(triage.Equivalent, 0.3*c.Overlap(), "They use the same words, in other sentences.")
+	case c.Overlap() >= related && shared >= standsAlone:
 		find(triage.Complementary, flagConfidence, "They are about one thing, and each has more to say.")
 	}
 }
