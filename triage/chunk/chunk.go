@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -158,6 +159,14 @@ func nesting(line string) (depth int) {
 	}
 	return depth
 }
+
+// IsFrontMatter reports whether a chunk is a document's metadata.
+func IsFrontMatter(s string) bool {
+	return (strings.HasPrefix(s, "---") || strings.HasPrefix(s, "+++")) && frontMatter(strings.Split(s, "\n")) > 0
+}
+
+// HasSentence reports whether any of a text ends as a sentence does.
+func HasSentence(s string) bool { return slices.ContainsFunc(strings.Fields(s), endsSentence) }
 
 // sentences counts the sentences of a text, or 1 if it has none.
 func sentences(s string) (n int) {

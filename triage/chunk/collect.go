@@ -126,9 +126,11 @@ func settle(it *triage.Item) {
 	if it.Title == "" || !slices.ContainsFunc(origins, func(o triage.Origin) bool { return o.Heading == it.Title }) {
 		it.Title = origins[0].Heading
 	}
-	if it.Title == "" {
+	if it.Title == "" && IsFrontMatter(it.Body) {
+		it.Title = "Front matter"
+	} else if it.Title == "" {
 		const openingWords = 6
-		words := strings.Fields(strings.TrimLeft(fmt.Sprintf("%.80s", it.Body), "-+"))
+		words := strings.Fields(fmt.Sprintf("%.80s", it.Body))
 		it.Title = strings.Join(words[:min(len(words), openingWords)], " ")
 	}
 	it.ContentHash = triage.ContentHash(it.Type, it.Title, it.Body)

@@ -136,10 +136,13 @@ func (c *Comparison) Swap() (a, b string, ok bool) {
 	return "", "", false
 }
 
-// ValuesDiffer reports whether a number is replaced or a negation is added
-// anywhere, whether or not that makes a contradiction.
+// ValuesDiffer reports whether a number or a name in code is replaced, or a
+// negation is added, anywhere, whether or not that makes a contradiction.
 func (c *Comparison) ValuesDiffer() bool {
-	return slices.ContainsFunc(c.edits, func(e edit) bool { return e.kind() != "" })
+	return slices.ContainsFunc(c.edits, func(e edit) bool {
+		literal := func(t token) bool { return t.literal }
+		return e.kind() != "" || slices.ContainsFunc(e.a, literal) && slices.ContainsFunc(e.b, literal)
+	})
 }
 
 func spanOf(tokens []token) Span { return Span{tokens[0].Start, tokens[len(tokens)-1].End} }

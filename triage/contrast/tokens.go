@@ -32,7 +32,9 @@ var (
 	negations = set("not no never none without nor neither non nicht kein keine pas не нет")
 	// contracted gives what stands before n't, where that is not just its stem.
 	contracted = map[string]string{"can": "can", "won": "will", "shan": "shall"}
-	numerals   = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+	// modals match nothing in a search, but "may" does not say what "must" does.
+	modals   = set("may might must should")
+	numerals = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )
 
 func set(words string) map[string]bool {
@@ -141,6 +143,9 @@ func wordForm(word string) (string, class) {
 	}
 	if terms := text.Terms(word); len(terms) > 0 {
 		return terms[0], content
+	}
+	if modals[word] {
+		return word, content
 	}
 	return word, filler
 }

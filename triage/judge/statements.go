@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"dupcanon/triage"
+	"dupcanon/triage/chunk"
 	"dupcanon/triage/contrast"
 	"dupcanon/triage/text"
 )
@@ -28,7 +29,7 @@ const (
 func (p localPair) judgeStatements(v *triage.Verdict) {
 	const comparable, reworded, related = 0.15, 0.6, 0.4
 	v.Confidence = 1
-	if p.Text < comparable || p.Text < related && p.Phrases < comparable/2 {
+	if p.Text < comparable || p.Text < related && p.Phrases < comparable/2 || chunk.IsFrontMatter(p.a.Body) || chunk.IsFrontMatter(p.b.Body) {
 		return
 	}
 	_, bodyA := p.ix.Clean(p.a.Number)
@@ -49,9 +50,11 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 		}
 	}
 	swapA, swapB, swapped := c.Swap()
+	// Code or a list of names says something else with every word that changes.
+	sentences := chunk.HasSentence(prose(bodyA)) || chunk.HasSentence(prose(bodyB))
 	switch {
 	case shared < standsAlone && !oneHeading || shared == 0:
-	case c.ValuesDiffer() && c.Shared() >= reworded:
+	case c.Shared() >= reworded && (c.ValuesDiffer() || onlyA+onlyB > 0 && !sentences):
 		find(triage.Complementary, flagConfidence, "They are written on one pattern, with other particulars.")
 	case onlyA+onlyB == 0:
 		find(triage.Equivalent, 0.97, "The words are the same, but for punctuation, markup or small words.")
@@ -65,7 +68,7 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 	case c.Shared() >= reworded:
 		find(triage.Equivalent, 0.7*c.Shared()*c.Shared(), "The wording is much the same, and each has words of its own.")
 	case p.Text < related:
-	case c.Overlap() >= reworded && !c.ValuesDiffer():
+	case c.Overlap() >= reworded && !c.ValuesDiffer() && sentences:
 		find(triage.Equivalent, 0.3*c.Overlap(), "They use the same words, in other sentences.")
 	case c.Overlap() >= related && shared >= standsAlone:
 		find(triage.Complementary, flagConfidence, "They are about one thing, and each has more to say.")
