@@ -139,7 +139,7 @@ func newPairsJSON(pairs []triage.Pair) []pairJSON {
 func (a *app) importLabels(ctx context.Context, labellings []*measure.Labelling, path string) error {
 	im, err := a.readLabels(ctx, labellings, path)
 	if err != nil {
-		return fmt.Errorf("%w\nNothing was imported", err)
+		return fmt.Errorf("nothing was imported: %w", err)
 	}
 	unaccepted, err := im.Commit(ctx)
 	if err != nil {

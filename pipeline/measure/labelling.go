@@ -115,7 +115,7 @@ func (l *Labelling) Start(ctx context.Context, opts StartOptions) (_ Round, drew
 	if len(s.Pairs) == 0 {
 		why := "the judge proposes no close and the review queue is empty; `dupcanon run` looks for duplicates"
 		if len(ledger.Finished(s.Binding)) > 0 {
-			why = "every pair that could be drawn has its label; `dupcanon evaluate` shows the result"
+			why = "every pair that could be drawn has its label already"
 		}
 		return Round{}, false, fmt.Errorf("%w among the %ss: %s", ErrNothingToLabel, l.scope.Type.Policy().Noun, why)
 	}
