@@ -1,9 +1,13 @@
 package tui_test
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
+	"dupcanon/db"
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
@@ -102,4 +106,43 @@ func TestTheLabelCommandOpensTheQuestionAndRunsNoStage(t *testing.T) {
 	if _, round = b.labelling(tuitest.Reviewer); slices.Contains(round.Pending, taken) {
 		t.Errorf("%s is still pending", taken)
 	}
+}
+
+func TestTheHundredthLabelMeetsTheGateInTheHeader(t *testing.T) {
+	t.Parallel()
+	env, _ := tuitest.World(t)
+	b, ctx, now := bench{t: t, env: env}, t.Context(), env.Now()
+	var (
+		items  []triage.Item
+		judged db.Judged
+		model  = triage.Judge{Provider: "openai", Model: "m", PromptVersion: 1}
+	)
+	hash := func(n int) string { return triage.ContentHash(triage.Issue, fmt.Sprint("report ", n), "") }
+	for n := 1; n <= 200; n++ {
+		items = append(items, triage.Item{Type: triage.Issue, Number: n, Title: fmt.Sprint("report ", n), State: triage.StateOpen, Author: "bo", AssigneesKnown: true})
+		if n%2 == 0 {
+			judged.Verdicts = append(judged.Verdicts, triage.Verdict{Pair: triage.Pair{Number: n, Target: n - 1},
+				ItemHash: hash(n), TargetHash: hash(n - 1), Relation: triage.Equivalent, Confidence: 0.95, Lead: triage.NoRival})
+		}
+	}
+	repo, err := env.Store.AddRepo(ctx, env.Repo, now)
+	b.check(err)
+	_, err = repo.Items.Save(ctx, items, now)
+	b.check(errors.Join(err, repo.Verdicts.Save(ctx, issues.Scope, model, judged, now),
+		repo.Setups.Put(ctx, issues.Scope, triage.Setup{Retrieval: triage.Lexical, Model: model, Thresholds: triage.DefaultThresholds()})))
+	l, round := b.labelling("bob")
+	sheet := bytes.NewBufferString("number,canonical,label\n")
+	for _, p := range round.Pending[1:] {
+		fmt.Fprintf(sheet, "%d,%d,yes\n", p.Number, p.Target)
+	}
+	answers, err := measure.ReadSheet(ctx, []*measure.Labelling{l}, "sheet", sheet)
+	b.check(err)
+	_, err = answers.Commit(ctx)
+	b.check(err)
+
+	term := tuitest.Open(t, 80, 24, tui.Options{Env: env, Label: &measure.StartOptions{}})
+	term.Expect("100 of 100").ExpectNo("too few")
+	term.Press("u").Expect("The gate is met", "Precision 99.0%", "1 unsure counted")
+	term.Press("q").Expect("gate met")
+	term.Click("gate met").Expect("Precision 99.0%")
 }
