@@ -97,20 +97,24 @@ func (r *root) openDesk(setting desk.Setting, t triage.ItemType) {
 	}
 }
 
-// begin brings a known repository up to date, once its first frame is out. A
-// new one waits for the user's word.
+// begin brings a known repository up to date, once its first frame is out and
+// its glossary made: two indexes at once would take twice the memory. A new
+// repository waits for the user's word.
 func (r *root) begin() {
 	d := r.desk
 	if r.begun || d.Reloads == 0 {
 		return
 	}
-	r.begun = true
 	if opts := r.opts.Label; opts != nil && d.Session != nil {
 		// Stages could change what is being measured.
-		r.opts.Label = nil
+		r.opts.Label, r.begun = nil, true
 		label.Begin(d, *opts)
 		return
 	}
+	if d.Indexing {
+		return
+	}
+	r.begun = true
 	if d.Session != nil || r.opts.Yes || r.opts.Demo {
 		d.Jobs.Start(d.Work.Everything())
 	}

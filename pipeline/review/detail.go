@@ -13,14 +13,14 @@ func (s *Session) Items(ctx context.Context, numbers ...int) ([]triage.Item, err
 	return s.repo.Items.Get(ctx, s.opts.Scope.Type, numbers...)
 }
 
-// Index reads every text of the scope, to learn what is boilerplate and which
+// Glossary reads every text of the scope, to learn what is boilerplate and which
 // words are rare. It takes about a second for 17,000 items: keep it.
-func (s *Session) Index(ctx context.Context) (*retrieve.Index, error) {
+func (s *Session) Glossary(ctx context.Context) (*retrieve.Glossary, error) {
 	items, err := s.repo.Items.List(ctx, s.opts.Scope.Type)
 	if err != nil {
 		return nil, err
 	}
-	return retrieve.NewIndex(items), nil
+	return retrieve.NewIndex(items).Glossary(), nil
 }
 
 // Candidates is an item's candidate set with what the judges made of it.

@@ -48,8 +48,8 @@ type queuer struct {
 }
 
 func (b *Board) queues() (queue, fixed []Entry) {
-	size := len(b.Evidence.Ranked())
-	q := &queuer{Board: b, queued: make(map[triage.Pair]bool, size), served: make(map[int]bool, size)}
+	size := min(len(b.Evidence.Ranked()), len(b.Facts.Items))
+	q := &queuer{Board: b, queue: make([]Entry, 0, size), queued: make(map[triage.Pair]bool, size), served: make(map[int]bool, size)}
 	q.addDisputes()
 	disputes := len(q.queue) // they stay first: each holds up work that was done
 	q.addOutdated()
@@ -128,7 +128,7 @@ func (q *queuer) addBestCandidates() {
 		if f.Likelihood < queueFloor {
 			break
 		}
-		if !q.isOpen(f.Number) {
+		if (q.served[f.Number] && f.Likelihood < fixedFloor) || !q.isOpen(f.Number) {
 			continue
 		}
 		if target := q.Facts.Item(f.Target); !isFixed(target) {

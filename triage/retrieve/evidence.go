@@ -42,7 +42,7 @@ func (ix *Index) Evidence(a, b *triage.Item) Evidence {
 }
 
 func (ix *Index) sharedTerms(a, b string) []string {
-	rare := max(len(ix.items)/10, 3)
+	rare := max(len(ix.thin)/10, 3)
 	inB := make(map[string]string)
 	for word := range text.Words(b) {
 		if term, frequency := ix.term(word); term != "" && frequency <= rare && inB[term] == "" {

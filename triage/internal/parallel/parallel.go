@@ -5,7 +5,12 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// turn is how long a worker keeps its core from others, such as the workbench's
+// event loop. Left to itself, Go takes ten times as long.
+const turn = time.Millisecond
 
 // Each calls do for 0 to n-1, in no particular order, and waits for all of them.
 func Each(n int, do func(i int)) {
@@ -19,9 +24,13 @@ func Workers(n int, start func() func(i int)) {
 	var wg sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		wg.Go(func() {
-			do := start()
+			do, yielded := start(), time.Now()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				do(i)
+				if time.Since(yielded) > turn {
+					runtime.Gosched()
+					yielded = time.Now()
+				}
 			}
 		})
 	}

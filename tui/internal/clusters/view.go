@@ -46,7 +46,7 @@ func (p *pane) View(size draw.Size) []draw.Line {
 		return p.split.View(size, rows, p.listView, p.panel.View)
 	case p.Filter != "":
 		return ui.Empty(size, "No pair in this list matches "+p.Filter, say("{esc} clears the filter, and {]} turns to the next list."))
-	case p.Jobs.Running() != "" && l.ranked:
+	case (p.Jobs.Running() != "" || p.Indexing) && l.ranked:
 		return ui.Empty(size, "Looking for duplicates…", say("Pairs appear here as they are found."))
 	default:
 		return ui.Empty(size, l.empty, say(l.advice))

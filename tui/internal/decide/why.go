@@ -20,11 +20,12 @@ type consideration struct {
 	pair    triage.Pair
 	finding *judge.Finding
 	edited  bool
+	whole   [2]*triage.Item
 }
 
 func (p *Panel) consider() consideration {
 	board := p.desk.Board
-	c := consideration{Desk: p.desk, Forecast: board.Forecast(p.pair), pair: p.pair, finding: board.Evidence.Between(p.pair), edited: p.edited()}
+	c := consideration{Desk: p.desk, Forecast: board.Forecast(p.pair), pair: p.pair, finding: board.Evidence.Between(p.pair), edited: p.edited(), whole: p.view.Whole()}
 	if c.finding == nil && p.Verdict != nil {
 		c.finding = &judge.Finding{Verdict: *p.Verdict}
 	}
@@ -229,8 +230,8 @@ func (c consideration) staleCanonical() draw.Line {
 
 // files is the overlap of two pull requests.
 func (c consideration) files() draw.Line {
-	a, b := c.Item(c.pair.Number), c.Item(c.pair.Target)
-	if a.Type != triage.PullRequest {
+	a, b := c.whole[0], c.whole[1]
+	if a == nil || a.Type != triage.PullRequest {
 		return nil
 	}
 	var branches string

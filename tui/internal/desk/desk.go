@@ -54,9 +54,10 @@ type Desk struct {
 	Board *plan.Board
 	// Session is nil until the repository has been read from the store.
 	Session *review.Session
-	// Index is nil for the first moments.
-	Index *retrieve.Index
-	Gate  triage.Gate
+	// Index is nil for the first moments, while Indexing.
+	Index    *retrieve.Glossary
+	Indexing bool
+	Gate     triage.Gate
 	// Sequels counts the closes to which something has happened since.
 	Sequels int
 	// Reloads counts how often stages' results have been taken in.
@@ -64,7 +65,7 @@ type Desk struct {
 	// Err is why the board could not be read.
 	Err error
 
-	reloading, reloadAgain, polling, indexing bool
+	reloading, reloadAgain, polling bool
 }
 
 // New starts to load a scope.
@@ -147,12 +148,12 @@ func (d *Desk) adopt(board *plan.Board) bool {
 // items have grown by a tenth.
 func (d *Desk) index() {
 	items := len(d.Board.Facts.Items)
-	if d.indexing || items == 0 || (d.Index != nil && items <= d.Index.Len()*11/10) {
+	if d.Indexing || items == 0 || (d.Index != nil && items <= d.Index.Len()*11/10) {
 		return
 	}
-	d.indexing = true
-	ui.DoLong(d.Host, d.Session.Index, func(index *retrieve.Index, err error) {
-		if d.indexing = false; err != nil {
+	d.Indexing = true
+	ui.DoLong(d.Host, d.Session.Glossary, func(index *retrieve.Glossary, err error) {
+		if d.Indexing = false; err != nil {
 			d.Host.Fail(err)
 			return
 		}

@@ -34,7 +34,7 @@ type content struct {
 // recipe is all that a page's content depends on.
 type recipe struct {
 	subject  string
-	index    *retrieve.Index
+	index    *retrieve.Glossary
 	unfolded bool
 }
 

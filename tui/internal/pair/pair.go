@@ -29,7 +29,7 @@ type View struct {
 	// Load fetches bodies. Without it, the items given to Show must have theirs.
 	Load func(ctx context.Context, numbers ...int) ([]triage.Item, error)
 	// Index, if set, tells what is boilerplate and what the two share.
-	Index       *retrieve.Index
+	Index       *retrieve.Glossary
 	Maintainers triage.Maintainers
 	// Blind shows only the two original texts: no number, metadata or highlight.
 	Blind bool
@@ -66,6 +66,15 @@ func (v *View) Seen() (left, right *triage.Item, ok bool) {
 		return nil, nil, false
 	}
 	return v.page.items[0], v.page.items[1], true
+}
+
+// Whole returns the two items with their bodies and files, or nils until they
+// have been read.
+func (v *View) Whole() [2]*triage.Item {
+	if v.page == nil {
+		return [2]*triage.Item{}
+	}
+	return v.page.items
 }
 
 // subject names two items in their versions.

@@ -133,6 +133,9 @@ func (m *Matrix) Compact() *Matrix {
 // Frequency is how many rows have the feature.
 func (m *Matrix) Frequency(id uint32) int { return int(m.frequency[id]) }
 
+// Frequencies is the matrix without its rows.
+func (m *Matrix) Frequencies() *Matrix { return &Matrix{frequency: m.frequency} }
+
 // Mass is how much a row says: its length before scaling.
 func (m *Matrix) Mass(row int) float64 { return float64(m.mass[row]) }
 
