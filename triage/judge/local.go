@@ -16,7 +16,7 @@ const (
 
 // LocalJudge identifies the verdicts of Local.
 func LocalJudge() triage.Judge {
-	return triage.Judge{Provider: triage.LocalProvider, Model: "rules", PromptVersion: 1}
+	return triage.Judge{Provider: triage.LocalProvider, Model: "rules", PromptVersion: 2}
 }
 
 // Local judges an item's candidates by their texts, with no model. It returns one

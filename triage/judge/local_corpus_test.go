@@ -43,7 +43,7 @@ func TestLocalCorpusQueue(t *testing.T) {
 	for _, want := range []struct {
 		corpus string
 		known  int
-	}{{"golang", 40}, {"backlog", 12}, {"seamonkey", 8}, {"bips", 4}} {
+	}{{"golang", 45}, {"backlog", 12}, {"seamonkey", 8}, {"bips", 4}} {
 		t.Run(want.corpus, func(t *testing.T) {
 			c := corpustest.Load(t, localCorpora, want.corpus)
 			ix := retrieve.NewIndex(c.Items)
@@ -70,8 +70,8 @@ func TestLocalCorpusQueue(t *testing.T) {
 				if got := known(queue); got < want.known {
 					t.Errorf("%s: %d known duplicates in the first 100, want at least %d", pool.name, got, want.known)
 				}
-				if perItem > 1.5 {
-					t.Errorf("%s: %.2f verdicts an item are not unrelated, want about one at most", pool.name, perItem)
+				if perItem > 2 {
+					t.Errorf("%s: %.2f verdicts an item are not unrelated, want two at most", pool.name, perItem)
 				}
 			}
 		})

@@ -7,7 +7,7 @@ import (
 )
 
 // localWeights are fitted by TestLocalRefit, in the order of the signals.
-var localWeights = [...]float64{-4.84, 5.59, 2.73, 1.53, 1.08, 0.92, -0.4, -8.81, 0.24, -1.95}
+var localWeights = [...]float64{-4.71, 5.67, 2.55, 1.45, 1.15, 0.91, -0.39, -8.58, 0.2, -1.96}
 
 // localUnrecorded corrects the odds for the duplicates that nobody recorded, and
 // that the fit therefore took for unrelated. It assumes one for each known one.

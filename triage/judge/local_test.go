@@ -173,3 +173,19 @@ func TestLocalKindMismatch(t *testing.T) {
 		}
 	}
 }
+
+func TestLocalDoubtsFormsSentInUnderTheirOwnTitle(t *testing.T) {
+	var items []triage.Item
+	for i := range 8 {
+		items = append(items, triage.Item{
+			Author: fmt.Sprint("reader", i), Title: "handbook: [put a short summary here]",
+			Body: fmt.Sprintf("Page: /chapter/%d\n\nReplace this sentence with whatever puzzled or pleased you during the lesson, quoting samples freely.", i%5),
+		})
+	}
+	ix := localIndex(items...)
+	for _, target := range []int{2, 6} {
+		if v := localVerdict(ix, 1, target); localLikelihood(v) > localDoubted {
+			t.Errorf("%v: likelihood %.2f: %s", v.Pair, localLikelihood(v), v.Reason)
+		}
+	}
+}

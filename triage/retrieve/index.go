@@ -13,7 +13,7 @@ import (
 )
 
 // Version changes whenever the same items would get other candidates.
-const Version = 1
+const Version = 2
 
 // Index holds the items of one type, ready to be compared. It is safe for
 // concurrent use.
@@ -58,7 +58,7 @@ func NewIndex(items []triage.Item) *Index {
 	var docs []document
 	ix.vocabulary, docs = tokenize(len(items), func(row int) (title, body string) {
 		title, body = ix.clean(&items[row])
-		ix.thin[row] = isThin(&items[row], title, body)
+		ix.thin[row] = ix.isThin(&items[row], title, body)
 		return title, body
 	})
 	ix.views = ix.buildViews(docs)
@@ -105,11 +105,13 @@ func (ix *Index) Thin(number int) bool {
 	return !ok || ix.thin[row]
 }
 
-func isThin(it *triage.Item, title, body string) bool {
-	// A form that was sent in blank leaves the title more to make up for.
+func (ix *Index) isThin(it *triage.Item, title, body string) bool {
+	// A form that was sent in blank leaves the title more to make up for, and the
+	// other way round.
 	const specificWords, afterBlankForm = 3, 5
 	needed := specificWords
-	if it.Body != "" && !text.Says(body, 1) && text.Length(it.Body) > text.Length(body)+afterBlankForm {
+	blankBody := it.Body != "" && !text.Says(body, 1) && text.Length(it.Body) > text.Length(body)+afterBlankForm
+	if blankBody || ix.boilerplate.StripTitle(it.Title) != it.Title {
 		needed = afterBlankForm
 	}
 	// The dash keeps a title from being taken for a heading.

@@ -13,6 +13,8 @@ type Likeness struct {
 	Opening  float64 // the title and the first words of the body
 	Spelling float64 // runs of characters in the title
 	Phrases  float64 // words in a row
+	// Coverage is how much of each title the other item says anywhere, from 0 to 1.
+	Coverage float64
 	// ErrorLine is how rare the rarest error line is that both show, from 0 to 1.
 	ErrorLine float64
 	// Distance is the logarithm of one more than the days between the two.
@@ -74,7 +76,6 @@ func (p *probe) release() { p.ix.probes.Put(p) }
 func (p *probe) likeness(row int) Likeness {
 	ix, whole := p.ix, p.ix.views[wholeText]
 	l := p.resemblance(row)
-	l.ErrorLine = p.views[errorLines].Rarest(row)
 	l.Substance = math.Log1p(min(whole.Mass(p.row), whole.Mass(row)))
 	if author := ix.items[row].Author; author != "" && author == ix.items[p.row].Author {
 		l.OneAuthor = 1 - float64(ix.filedBy[author]-2)/float64(max(len(ix.items)-2, 1))
@@ -85,12 +86,14 @@ func (p *probe) likeness(row int) Likeness {
 // resemblance is the part of the likeness that retrieval ranks by.
 func (p *probe) resemblance(row int) Likeness {
 	return Likeness{
-		Text:     p.views[wholeText].Cosine(row),
-		Opening:  p.views[opening].Cosine(row),
-		Spelling: p.views[titleSpelling].Cosine(row),
-		Phrases:  p.views[phrases].Cosine(row),
-		Distance: p.ix.distance(p.row, row),
-		Crowd:    (p.crowd(p.row) + p.crowd(row)) / 2,
+		Text:      p.views[wholeText].Cosine(row),
+		Opening:   p.views[opening].Cosine(row),
+		Spelling:  p.views[titleSpelling].Cosine(row),
+		Phrases:   p.views[phrases].Cosine(row),
+		Coverage:  (p.views[titleShares].Within(p.ix.views[wholeText], row) + p.views[wholeText].Holds(p.ix.views[titleShares], row)) / 2,
+		ErrorLine: p.views[errorLines].Rarest(row),
+		Distance:  p.ix.distance(p.row, row),
+		Crowd:     (p.crowd(p.row) + p.crowd(row)) / 2,
 	}
 }
 
@@ -98,19 +101,19 @@ func (p *probe) resemblance(row int) Likeness {
 // It reads no vector, which is what takes the time.
 func (p *probe) estimate(row int, cosine float64) float64 {
 	return Likeness{
-		Text: cosine, Opening: cosine, Spelling: cosine, Phrases: cosine,
+		Text: cosine, Opening: cosine, Spelling: cosine, Phrases: cosine, Coverage: cosine,
 		Distance: p.ix.distance(p.row, row),
 		Crowd:    (p.crowd(p.row) + p.crowd(row)) / 2,
 	}.score()
 }
 
 // rankWeights are fitted by TestRefit, in the order of the signals.
-var rankWeights = [...]float64{8.82, 5.13, 4.05, 4.78, 4.72, 5.05}
+var rankWeights = [...]float64{6.43, 3.12, 1.16, 4.28, 6.09, 1.4, 5.01, 4.11}
 
 // signals each run from 0 to 1, and more is likelier a duplicate.
 func (l Likeness) signals() [len(rankWeights)]float64 {
 	return [...]float64{
-		math.Sqrt(l.Text), math.Sqrt(l.Opening), math.Sqrt(l.Spelling), math.Sqrt(l.Phrases),
+		math.Sqrt(l.Text), math.Sqrt(l.Opening), math.Sqrt(l.Spelling), math.Sqrt(l.Phrases), l.Coverage, l.ErrorLine,
 		1 - l.Distance/maxDistance, (maxCrowd - l.Crowd) / (maxCrowd - minCrowd),
 	}
 }

@@ -54,7 +54,7 @@ func (ix *Index) Search(numbers []int, q Query) [][]triage.Candidate {
 			found[i] = slices.DeleteFunc(nearest, func(c triage.Candidate) bool { return c.Cosine < q.MinScore })
 		}
 	case triage.Hybrid:
-		ix.eachHybrid(numbers, q, func(i int, h *hybrid) { found[i] = h.search(q) })
+		found = ix.searchHybrid(numbers, q)
 	default:
 		parallel.Each(len(numbers), func(i int) {
 			if row, ok := ix.rows[numbers[i]]; ok {
@@ -67,8 +67,8 @@ func (ix *Index) Search(numbers []int, q Query) [][]triage.Candidate {
 	return found
 }
 
-// Shortlist returns the lexical finalists whose vectors a hybrid search for the
-// item needs, besides its own and its NearestVectors.
+// Shortlist returns the items whose vectors a hybrid search for one needs, besides
+// its own and its NearestVectors.
 func (ix *Index) Shortlist(number int, q Query) []int {
 	row, ok := ix.rows[number]
 	if !ok {
@@ -76,7 +76,7 @@ func (ix *Index) Shortlist(number int, q Query) []int {
 	}
 	p := ix.probe(row)
 	defer p.release()
-	var numbers []int
+	numbers := ix.centreSample()
 	for _, c := range p.search(max(q.K, ShortlistSize), q) {
 		numbers = append(numbers, c.Number)
 	}
@@ -100,25 +100,17 @@ func (ix *Index) Compare(pairs []triage.Pair, r triage.Retrieval) []triage.Candi
 		}
 		pairsOf[pair.Number] = append(pairsOf[pair.Number], i)
 	}
-	if r == triage.Hybrid {
-		ix.eachHybrid(numbers, Query{}, func(n int, h *hybrid) {
-			for _, i := range pairsOf[numbers[n]] {
-				compared[i] = h.fuse(h.candidate(ix.rows[pairs[i].Target]))
-			}
-		})
-		return compared
-	}
 	parallel.Each(len(numbers), func(n int) {
 		p := ix.probe(ix.rows[numbers[n]])
 		defer p.release()
 		for _, i := range pairsOf[numbers[n]] {
 			target := pairs[i].Target
 			compared[i] = p.candidate(ix.rows[target])
-			if r != triage.Vector {
-				continue
-			}
-			if cosine, ok := ix.vectors.cosine(numbers[n], target); ok {
-				compared[i].Score, compared[i].Cosine = cosine, cosine
+			switch fused, embedded := ix.vectors.fuse(numbers[n], compared[i]); {
+			case r == triage.Hybrid:
+				compared[i] = fused
+			case r == triage.Vector && embedded:
+				compared[i].Score, compared[i].Cosine = fused.Cosine, fused.Cosine
 			}
 		}
 	})

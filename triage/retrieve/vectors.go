@@ -11,6 +11,7 @@ import (
 // vectors are the embeddings of some of an index's items.
 type vectors struct {
 	matrix *dense.Matrix
+	centre *dense.Centre
 	// places gives each item's row in the matrix, by number; rows gives each
 	// matrix row's in the index.
 	places map[int]int
@@ -32,10 +33,28 @@ func (ix *Index) WithVectors(byNumber map[int][]float32) *Index {
 			ordered = append(ordered, byNumber[number])
 		}
 	}
+	var sample []int
+	for _, number := range ix.centreSample() {
+		if place, ok := v.places[number]; ok {
+			sample = append(sample, place)
+		}
+	}
 	v.matrix = dense.New(ordered)
+	v.centre = v.matrix.Centre(sample)
 	with := *ix
 	with.vectors = v
 	return &with
+}
+
+// centreSample lists the items whose vectors show what all of a repository's have
+// in common. They are few, so that a search for one item need not load them all.
+func (ix *Index) centreSample() []int {
+	const size = 256
+	numbers := make([]int, min(size, len(ix.items)))
+	for i := range numbers {
+		numbers[i] = ix.items[i*len(ix.items)/len(numbers)].Number
+	}
+	return numbers
 }
 
 // usualLength is never 0, which is the length of a missing vector.
@@ -53,14 +72,16 @@ func usualLength(byNumber map[int][]float32) int {
 	return usual
 }
 
-// cosine takes two item numbers, and reports whether both have a vector.
-func (v *vectors) cosine(a, b int) (float64, bool) {
+// cosines takes two item numbers, and reports whether both have a vector. The
+// centred cosine leaves out the model's own scale.
+func (v *vectors) cosines(a, b int) (plain, centred float64, ok bool) {
 	placeA, okA := v.places[a]
 	placeB, okB := v.places[b]
 	if !okA || !okB {
-		return 0, false
+		return 0, 0, false
 	}
-	return v.matrix.Cosine(placeA, placeB), true
+	plain, centred = v.centre.Cosines(placeA, placeB)
+	return plain, centred, true
 }
 
 // nearest returns the k admitted items with the closest vectors to each number's.

@@ -17,6 +17,7 @@ const (
 	titleSpelling
 	phrases
 	errorLines
+	titleShares // the title's part of wholeText
 	viewCount
 )
 
@@ -42,6 +43,7 @@ func (ix *Index) buildViews(docs []document) (views [viewCount]*sparse.Matrix) {
 		addTerms(bag, docs[row].title, titleWeight)
 		addTerms(bag, docs[row].body, 1)
 	})
+	views[titleShares] = views[wholeText].Shares(func(row int, bag *sparse.Bag) { addTerms(bag, docs[row].title, 1) })
 	views[opening] = sparse.New(len(docs), len(v.terms), func(row int, bag *sparse.Bag) {
 		body := docs[row].body
 		addTerms(bag, docs[row].title, titleWeight)

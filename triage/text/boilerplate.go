@@ -58,8 +58,15 @@ var placeholderWords = wordSet("title description summary describe")
 // StripTitle returns title without the placeholder, such as "<short summary>",
 // that its author was meant to replace.
 func (b *Boilerplate) StripTitle(title string) string {
+	if b == nil {
+		return title
+	}
+	return withoutPlaceholder(title)
+}
+
+func withoutPlaceholder(title string) string {
 	start := strings.LastIndexAny(title, "[<")
-	if b == nil || start < 0 || !strings.HasSuffix(title, "]") && !strings.HasSuffix(title, ">") {
+	if start < 0 || !strings.HasSuffix(title, "]") && !strings.HasSuffix(title, ">") {
 		return title
 	}
 	tag := strings.TrimSpace(title[:start])

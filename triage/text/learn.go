@@ -70,9 +70,10 @@ type formLine struct {
 }
 
 type report struct {
-	title string
-	body  string
-	lines []formLine
+	title    string
+	untitled bool // the title still has its placeholder
+	body     string
+	lines    []formLine
 	// ownBytes and sharedBytes divide the body's text, prompts aside.
 	ownBytes, sharedBytes int
 	topic                 []string // filled when first needed
@@ -80,7 +81,8 @@ type report struct {
 
 func readReport(it *triage.Item) report {
 	body := it.Body[:min(len(it.Body), maxLearned)]
-	r := report{title: it.Title, body: body}
+	title := withoutPlaceholder(it.Title)
+	r := report{title: title, untitled: title != it.Title, body: body}
 	for l := range scan(body) {
 		if l.fence || l.trimmed == "" {
 			continue
@@ -152,8 +154,9 @@ func (l *sharedLine) isTemplate() bool {
 	return 3*alike <= pairs && 2*echoes < len(sample)
 }
 
-// addsLittle reports whether the body is a shared text with a remark added.
-func (r *report) addsLittle() bool { return 4*r.ownBytes < r.sharedBytes }
+// addsLittle reports whether the body is a shared report with a remark added.
+// Under a title that was left as the form gave it, it is a blank form instead.
+func (r *report) addsLittle() bool { return 4*r.ownBytes < r.sharedBytes && !r.untitled }
 
 func (r *report) about() []string {
 	if r.topic == nil {
