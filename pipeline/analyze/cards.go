@@ -33,7 +33,7 @@ func (a *Analysis) Cards(ctx context.Context, numbers ...int) (pipeline.Report, 
 // failed on stays failed, so that nobody takes a local card for the model's work.
 func (a *Analysis) cardsLocally(ctx context.Context) (pipeline.Report, error) {
 	e := a.newExtraction(nil, nil)
-	e.keepFailed = a.env.Generator != nil
+	e.keepFailed, e.remake = a.env.Generator != nil, false
 	return e.run(ctx)
 }
 
@@ -46,6 +46,7 @@ type extraction struct {
 	generator  llm.Generator
 	by         intent.Extractor
 	only       []int
+	remake     bool
 	keepFailed bool
 	meter      meter
 	diffs      diffs
@@ -53,7 +54,7 @@ type extraction struct {
 }
 
 func (a *Analysis) newExtraction(g llm.Generator, only []int) *extraction {
-	e := &extraction{Analysis: a, generator: g, by: intent.LocalExtractor(), only: only, meter: meter{budget: a.opts.Budget}}
+	e := &extraction{Analysis: a, generator: g, by: intent.LocalExtractor(), only: only, remake: a.opts.RemakeCards, meter: meter{budget: a.opts.Budget}}
 	if g != nil {
 		e.by = intent.Extractor{Provider: string(g.Info().Provider), Model: g.Info().Model, PromptVersion: intent.PromptVersion}
 	}
@@ -105,9 +106,9 @@ func (e *extraction) due(it *triage.Item) bool {
 	case card.Status == intent.Failed:
 		return !e.keepFailed || !card.IsOf(it)
 	case e.generator == nil && !card.Extractor.IsLocal():
-		return e.opts.RemakeCards
+		return e.remake
 	default:
-		return e.opts.RemakeCards || card.Extractor != e.by || (!card.DiffRead && e.diffs.owed() && e.asked(it))
+		return e.remake || card.Extractor != e.by || (!card.DiffRead && e.diffs.owed() && e.asked(it))
 	}
 }
 

@@ -55,6 +55,7 @@ type Cards struct {
 // Side is one source's figures.
 type Side struct {
 	Retrieval triage.Retrieval `json:"retrieval"`
+	Embedder  string           `json:"embedder"`
 	Judge     string           `json:"judge"`
 
 	Found  int      `json:"known_found"`
@@ -122,7 +123,7 @@ func loadSide(ctx context.Context, env *pipeline.Env, repo *db.Repo, scope triag
 	if err != nil {
 		return Side{}, err
 	}
-	s := Side{board: board, Retrieval: board.Facts.Setup.Retrieval, sets: make(map[int][]triage.Candidate)}
+	s := Side{board: board, Retrieval: board.Facts.Setup.Retrieval, Embedder: board.Facts.Setup.Embedder, sets: make(map[int][]triage.Candidate)}
 	if s.gate, err = measure.Gate(ctx, env, board); err != nil {
 		return s, err
 	}
