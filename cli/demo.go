@@ -36,7 +36,11 @@ func (a *app) demoCommand() *cobra.Command {
 			if !a.hasTerminal() || a.wantsJSON() {
 				return a.printDemo(cmd.Context(), env)
 			}
-			return a.workbench(cmd.Context(), env, opts)
+			if err := a.workbench(cmd.Context(), env, opts); err != nil {
+				return err
+			}
+			a.tell("Nothing of the demo is kept. For your own repository: dupcanon -R OWNER/REPO")
+			return nil
 		},
 	}
 	addTheme(cmd.Flags(), &opts.Theme)

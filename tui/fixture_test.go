@@ -81,7 +81,7 @@ func open(t *testing.T, width, height int, items ...triage.Item) bench {
 	}
 	env, github := tuitest.World(t, items...)
 	b := bench{tuitest.Open(t, width, height, tui.Options{Env: env, Yes: true}), t, env, github}
-	// The first pair to arrive stays selected, and it need not be the best.
+	// On a slow machine pairs arrive in parts, and the first stays selected.
 	b.Press("]", "[", "g")
 	return b
 }

@@ -11,6 +11,8 @@ import (
 	"dupcanon/ghclient/sandbox"
 	"dupcanon/llm"
 	"dupcanon/llm/llmtest"
+	"dupcanon/pipeline/analyze"
+	"dupcanon/triage"
 	"dupcanon/triage/judge"
 	"dupcanon/tui"
 	"dupcanon/tui/internal/tuitest"
@@ -115,4 +117,33 @@ func TestMaintainerListIsOffered(t *testing.T) {
 	term.Press("M").Expect("> ann zed").Type(" no!").Press("enter").Expect("no!", "Logins")
 	term.Press("backspace", "enter").Expect("Remembered 3 maintainers")
 	term.Press("]", "[", "g").Expect("Proposed: close #2").ExpectNo("maintainers are unknown")
+}
+
+func TestAnotherProcessesResultsAppear(t *testing.T) {
+	items := tracker()
+	b := open(t, 100, 30, items[3:]...)
+	b.Expect("2 left", "#5 · duplicate?")
+	repo, err := b.env.Stored(t.Context())
+	b.check(err)
+	_, err = repo.Items.Save(t.Context(), items[:3], b.env.Now())
+	b.check(err)
+	_, err = analyze.All(t.Context(), b.env, []triage.Scope{issues.Scope}, analyze.Options{}, nil)
+	b.check(err)
+	b.WaitFor("4 left").Expect("#5 · duplicate?")
+}
+
+func TestPullRequestsShowTheirSharedFiles(t *testing.T) {
+	t.Parallel()
+	items := tracker()[17:]
+	items[0].Files, items[1].Files = []string{"registry.go", "registry_test.go"}, []string{"registry.go", "NEWS"}
+	env, _ := tuitest.World(t)
+	repo, err := env.Store.AddRepo(t.Context(), env.Repo, env.Now())
+	if err == nil {
+		_, err = repo.Items.Save(t.Context(), items, env.Now())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With no issues, it turns to the pull requests by itself.
+	tuitest.Open(t, 100, 30, tui.Options{Env: env, NoSync: true}).Expect("pull requests", "Both change 1 of 3 files: registry.go.")
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -29,11 +30,12 @@ type root struct {
 	// frame is the last one drawn, in which the mouse finds its zones.
 	frame []draw.Line
 
-	visits  desk.Visits
-	visited []triage.Repo
-	desk    *desk.Desk
-	panes   []ui.Pane
-	current int
+	visits     desk.Visits
+	visited    []triage.Repo
+	remembered desk.Place
+	desk       *desk.Desk
+	panes      []ui.Pane
+	current    int
 	// begun says that the repository's first load has been followed up.
 	begun    bool
 	quitting bool
@@ -50,8 +52,23 @@ func newRoot(host *ui.Host, opts Options, visits desk.Visits) *root {
 func (r *root) poll() {
 	r.host.After(pollEvery, func() {
 		r.desk.CatchUp()
+		r.desk.WatchStages()
+		r.remember()
 		r.poll()
 	})
+}
+
+// remember does not wait for q: a terminal may just be closed.
+func (r *root) remember() {
+	if *r.desk.Place == r.remembered {
+		return
+	}
+	r.remembered = *r.desk.Place
+	visits := r.visits.Copy(r.visited)
+	ui.Do(r.host, func(context.Context) (struct{}, error) {
+		visits.Remember(r.opts.Env)
+		return struct{}{}, nil
+	}, func(struct{}, error) {})
 }
 
 func (r *root) openRepo(repo triage.Repo) {

@@ -71,6 +71,10 @@ func Run(ctx context.Context, opts Options) error {
 		// What a launcher prints would scribble over the screen.
 		opts.Browse = browser.New("", io.Discard, io.Discard).Browse
 	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	go keepSmall(running)
+
 	screen := ui.NewScreen(opts.Out)
 	host := ui.NewHost(ctx, screen)
 	r := newRoot(host, opts, desk.ReadVisits(opts.Env.DataDir))
@@ -86,9 +90,7 @@ func Run(ctx context.Context, opts Options) error {
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	_, err := program.Run()
 	host.Stop()
-	if rememberErr := r.visits.Remember(opts.Env.DataDir, r.visited); rememberErr != nil {
-		opts.Env.Log.Warn("the place in the review was not saved", "error", rememberErr.Error())
-	}
+	r.visits.Copy(r.visited).Remember(opts.Env)
 	if err != nil {
 		return errors.Join(ctx.Err(), fmt.Errorf("the workbench: %w", err))
 	}

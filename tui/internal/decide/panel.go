@@ -73,7 +73,6 @@ func (p *Panel) Keys() []ui.Binding {
 		{Keys: "p", Help: "swap: pin it as canonical", Hint: "pin", Disabled: c.whyNotPin(), Run: func() { p.pin(c.Close.Number) }},
 		p.clusterKey(),
 		{Keys: "c", Help: "copy a reply: already fixed", Hint: "copy reply", Disabled: c.whyNoReply(), Run: p.copyReply},
-		{Keys: "w enter", Help: "why: all the reasons", Hint: "why", Run: p.explain},
 	}
 	if c.history() {
 		keys[1].Hint, keys[2].Hint = "dismiss", ""
@@ -82,7 +81,7 @@ func (p *Panel) Keys() []ui.Binding {
 	if c.history() {
 		links[0].Hint = "open"
 	}
-	return slices.Concat(keys, links, p.view.Keys())
+	return slices.Concat(keys, links, p.view.Keys(), []ui.Binding{{Keys: "w enter", Help: "why: all the reasons", Hint: "why", Run: p.explain}})
 }
 
 // seen returns the two items if the reviewer has had them before their eyes.

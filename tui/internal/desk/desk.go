@@ -5,6 +5,7 @@ package desk
 import (
 	"context"
 	"errors"
+	"time"
 
 	"dupcanon/db"
 	"dupcanon/pipeline"
@@ -65,7 +66,9 @@ type Desk struct {
 	// Err is why the board could not be read.
 	Err error
 
-	reloading, reloadAgain, polling bool
+	reloading, reloadAgain, polling, watching bool
+	// lastStage is when the latest stage that the board takes in had ended.
+	lastStage time.Time
 }
 
 // New starts to load a scope.
@@ -83,9 +86,10 @@ func (d *Desk) Item(number int) *triage.Item { return d.Board.Facts.Item(number)
 func (d *Desk) Noun() string { return d.Scope.Type.Policy().Noun }
 
 type loaded struct {
-	session *review.Session
-	board   *plan.Board
-	gate    triage.Gate
+	session   *review.Session
+	board     *plan.Board
+	gate      triage.Gate
+	lastStage time.Time
 }
 
 // Reload takes in what stages, labels and closes have stored.
@@ -96,6 +100,9 @@ func (d *Desk) Reload() {
 	d.reloading = true
 	l := loaded{session: d.Session}
 	ui.Do(d.Host, func(ctx context.Context) (_ loaded, err error) {
+		if l.lastStage, err = d.stagesEnded(ctx); err != nil {
+			return l, err
+		}
 		if l.session == nil {
 			l.session, err = review.Open(ctx, d.Env, review.Options{Scope: d.Scope, MinClose: d.Work.Options.MinClose})
 		} else {
@@ -111,7 +118,7 @@ func (d *Desk) Reload() {
 		d.reloading, d.Err = false, err
 		if d.Reloads++; err == nil {
 			d.Session, d.Gate, d.Sequels = l.session, l.gate, sequels(l.board)
-			if !d.adopt(l.board) {
+			if d.lastStage = l.lastStage; !d.adopt(l.board) {
 				d.CatchUp()
 			}
 			d.index()
@@ -159,29 +166,6 @@ func (d *Desk) index() {
 		}
 		d.Index = index
 		d.index()
-	})
-}
-
-// CatchUp takes in the decisions made elsewhere, and says whose they are.
-func (d *Desk) CatchUp() {
-	if d.Session == nil || d.polling {
-		return
-	}
-	d.polling = true
-	ui.Do(d.Host, d.Session.CatchUp, func(board *plan.Board, err error) {
-		if d.polling = false; err != nil {
-			d.Host.Fail(err)
-			return
-		}
-		known := len(d.Board.Facts.Decisions)
-		if !d.adopt(board) {
-			return
-		}
-		for _, decision := range board.Facts.Decisions[known:] {
-			if decision.By != d.Env.User {
-				d.Host.Say(draw.Accent, news(decision))
-			}
-		}
 	})
 }
 

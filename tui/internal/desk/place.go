@@ -2,9 +2,11 @@ package desk
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 
+	"dupcanon/pipeline"
 	"dupcanon/triage"
 )
 
@@ -56,15 +58,28 @@ func ReadVisits(dataDir string) Visits {
 	return visits
 }
 
+// Copy returns the visits to some repositories, as they are now.
+func (v Visits) Copy(repos []triage.Repo) Visits {
+	copied := Visits{}
+	for _, repo := range repos {
+		visit := copied.Of(repo)
+		visit.Type = v.Of(repo).Type
+		for t := range v.Of(repo).Places {
+			*visit.Place(t) = *v.Of(repo).Place(t)
+		}
+	}
+	return copied
+}
+
 // Remember stores these visits, and keeps those to other repositories.
-func (v Visits) Remember(dataDir string, visited []triage.Repo) error {
-	all := ReadVisits(dataDir)
-	for _, repo := range visited {
-		all[repo.Key()] = v.Of(repo)
-	}
+func (v Visits) Remember(env *pipeline.Env) {
+	all := ReadVisits(env.DataDir)
+	maps.Copy(all, v)
 	content, err := json.Marshal(all)
-	if err != nil {
-		return err
+	if err == nil {
+		err = os.WriteFile(visitsPath(env.DataDir), content, 0o600)
 	}
-	return os.WriteFile(visitsPath(dataDir), content, 0o600)
+	if err != nil {
+		env.Log.Warn("the place in the review was not saved", "error", err.Error())
+	}
 }

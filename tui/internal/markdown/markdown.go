@@ -171,7 +171,7 @@ func (c *converter) endFold() {
 	case label == "":
 		label = fmt.Sprintf("%d template lines", c.folded)
 	case c.folded > 1:
-		label = fmt.Sprintf("+%d %s", c.folded-1, label)
+		label = fmt.Sprintf("%s (+%d)", label, c.folded-1)
 	}
 	c.dropBlank()
 	c.lines = append(c.lines, Line{Text: draw.Text(draw.Faint, "┄ "+label), Fold: true})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"dupcanon/triage"
 	"dupcanon/triage/retrieve"
@@ -12,6 +13,8 @@ import (
 	"dupcanon/tui/internal/markdown"
 	"dupcanon/tui/internal/ui"
 )
+
+const retryAfter = 2 * time.Second
 
 // stage is how far a page has come. Styling a long body takes a while, so its
 // plain text is shown meanwhile.
@@ -69,6 +72,8 @@ func (v *View) want(items [2]*triage.Item, unfolded bool) *page {
 		return r.make(whole, plain, blind), nil
 	}, func(c content, err error) {
 		if p.err = err; err != nil {
+			// Once the page is forgotten, it is asked for again.
+			v.Host.After(retryAfter, func() { v.pages = slices.DeleteFunc(v.pages, func(q *page) bool { return q == p }) })
 			return
 		}
 		if p.stage == pending {

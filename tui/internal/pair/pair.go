@@ -102,7 +102,7 @@ func (v *View) Keys() []ui.Binding {
 	if v.page == nil || !slices.ContainsFunc(v.page.bodies[0], func(l line) bool { return l.evidence }) {
 		none = "These two share no error line or rare word."
 	}
-	return append(keys, ui.Binding{Keys: "e", Help: "scroll to shared evidence", Hint: "evidence", Disabled: none, Run: func() {
+	return slices.Insert(keys, 0, ui.Binding{Keys: "e", Help: "scroll to shared evidence", Hint: "evidence", Disabled: none, Run: func() {
 		v.columns[0].nextEvidence()
 		v.columns[1].nextEvidence()
 	}})

@@ -62,10 +62,9 @@ func Hints(bindings []Binding, width int) draw.Line {
 			continue
 		}
 		hint := draw.Join(draw.Space(min(len(line), 2)), Key(strings.Fields(b.Keys)[0]), draw.Text(draw.Faint, " "+b.Hint))
-		if line.Width()+hint.Width() > width {
-			break
+		if line.Width()+hint.Width() <= width {
+			line = append(line, hint...)
 		}
-		line = append(line, hint...)
 	}
 	return line
 }

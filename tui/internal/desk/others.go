@@ -1,0 +1,62 @@
+package desk
+
+import (
+	"context"
+	"time"
+
+	"dupcanon/triage/plan"
+	"dupcanon/tui/internal/draw"
+	"dupcanon/tui/internal/ui"
+)
+
+// CatchUp takes in the decisions made elsewhere, and says whose they are.
+func (d *Desk) CatchUp() {
+	if d.Session == nil || d.polling {
+		return
+	}
+	d.polling = true
+	ui.Do(d.Host, d.Session.CatchUp, func(board *plan.Board, err error) {
+		if d.polling = false; err != nil {
+			d.Host.Fail(err)
+			return
+		}
+		known := len(d.Board.Facts.Decisions)
+		if !d.adopt(board) {
+			return
+		}
+		for _, decision := range board.Facts.Decisions[known:] {
+			if decision.By != d.Env.User {
+				d.Host.Say(draw.Accent, news(decision))
+			}
+		}
+	})
+}
+
+// WatchStages reloads once another process has finished a stage, such as a
+// teammate's sync or apply.
+func (d *Desk) WatchStages() {
+	if d.Session == nil || d.watching || d.Jobs.Running() != "" {
+		return
+	}
+	d.watching = true
+	ui.Do(d.Host, d.stagesEnded, func(ended time.Time, err error) {
+		// CatchUp reports a database that cannot be read.
+		if d.watching = false; err == nil && !d.reloading && ended.After(d.lastStage) {
+			d.Reload()
+		}
+	})
+}
+
+func (d *Desk) stagesEnded(ctx context.Context) (latest time.Time, _ error) {
+	repo, err := d.Env.Stored(ctx)
+	if err != nil {
+		return latest, err
+	}
+	runs, err := repo.Stages.Latest(ctx)
+	for _, run := range runs {
+		if ended := run.StartedAt.Add(run.Duration); run.Scope.Type == d.Scope.Type && ended.After(latest) {
+			latest = ended
+		}
+	}
+	return latest, err
+}
