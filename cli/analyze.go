@@ -63,12 +63,12 @@ func (t *tuning) addSourceState(flags *pflag.FlagSet) {
 	flags.Var(stateFlag(&t.opts.SourceState), "source-state", "the state of the items to find duplicates for")
 }
 
-func (t *tuning) addJudging(flags *pflag.FlagSet) {
+func (t *tuning) addJudging(flags *pflag.FlagSet, prefix string) {
 	preset := triage.DefaultThresholds()
 	t.addJudgeFlags(flags)
 	flags.Var(fractionFlag{&t.opts.MinEdge}, "min-edge", fmt.Sprintf("confidence that links two items; it is remembered (at first %g)", preset.MinEdge))
 	flags.Var(fractionFlag{&t.opts.MinGap}, "min-gap", fmt.Sprintf("cosine lead over candidates that are no duplicates; it is remembered (at first %g)", preset.MinGap))
-	flags.Var(count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "workers", "calls to the judge at once")
+	flags.Var(count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), prefix+"workers", "calls to the judge at once")
 }
 
 func (t *tuning) addMaxCalls(flags *pflag.FlagSet) {
@@ -86,7 +86,7 @@ func addMinClose(flags *pflag.FlagSet, value *float64) {
 
 // addAll adds the flags of a whole run.
 func (t *tuning) addAll(flags *pflag.FlagSet) {
-	t.addJudging(flags)
+	t.addJudging(flags, "judge-")
 	t.addEmbedding(flags, "embed-")
 	t.addRetrieval(flags)
 	t.addNoDiffs(flags)
@@ -193,7 +193,7 @@ func (a *app) judgeCommand() *cobra.Command {
 			return a.finish(env, reports, err)
 		}),
 	}
-	t.addJudging(cmd.Flags())
+	t.addJudging(cmd.Flags(), "")
 	t.addMaxCalls(cmd.Flags())
 	t.addSourceState(cmd.Flags())
 	cmd.Flags().BoolVar(&t.opts.Rejudge, "rejudge", false, "ask again where there is a verdict, and pick the edges afresh")

@@ -64,7 +64,7 @@ func (a *app) backtestCommand() *cobra.Command {
 	for _, name := range []string{"retrieval", "k", "min-score"} {
 		flags.AddFlag(search.Lookup(name))
 	}
-	t.addJudging(flags)
+	t.addJudging(flags, "")
 	flags.Lookup("provider").Usage = "who judges (default: local)"
 	flags.Lookup("min-edge").Usage = "confidence that links two items (default: the repository's)"
 	flags.Lookup("min-gap").Usage = "cosine lead over candidates that are no duplicates (default: the repository's)"

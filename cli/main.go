@@ -88,7 +88,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},
 		{"Keep one source of truth", []*cobra.Command{a.searchCommand(), a.docsCommand(), a.conflictsCommand()}},
 		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.auditCommand(), a.compareCommand(), a.exportCommand()}},
-		{"Work as a team", []*cobra.Command{a.dbCommand()}},
+		{"Work as a team", []*cobra.Command{a.dbCommand(), a.workerCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -25,6 +25,7 @@ type wholeRun struct {
 	state       triage.StateFilter
 	plan        closing.PlanOptions
 	watch       time.Duration
+	workers     bool
 
 	// agreed is the answer on paid work, which holds for every round of a watch.
 	agreed *bool
@@ -45,6 +46,11 @@ func (a *app) runCommand() *cobra.Command {
 			if err := r.tuning.choose(ctx, env); err != nil {
 				return err
 			}
+			if r.workers {
+				if err := r.hireWorkers(ctx, env, r.tuning); err != nil {
+					return err
+				}
+			}
 			if r.watch > 0 {
 				return r.keepRunning(ctx, env)
 			}
@@ -56,6 +62,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVar(&r.noSync, "no-sync", false, "work on what is stored, and do not contact GitHub")
 	flags.Var(stateFlag(&r.state), "state", "sync only items in this state")
 	flags.Var(intervalFlag{&r.watch}, "watch", "run again after each such pause, until interrupted")
+	flags.BoolVar(&r.workers, "workers", false, "leave the model calls to the running \"dupcanon worker\" processes (Postgres only)")
 	flags.BoolVar(&r.plan.AcceptedOnly, "accepted-only", false, "leave the closes that nobody reviewed out of the plan")
 	r.maintainers.add(flags)
 	r.tuning.addAll(flags)
@@ -133,6 +140,11 @@ func (r *wholeRun) load(ctx context.Context, env *pipeline.Env) ([]pipeline.Repo
 func (r *wholeRun) askToPay(ctx context.Context, estimate analyze.Estimate) (bool, error) {
 	if r.agreed != nil && !*r.agreed {
 		return false, nil
+	}
+	if r.workers {
+		for i := range estimate {
+			estimate[i].Model.Host = "the workers' servers"
+		}
 	}
 	r.tell("%s", estimate)
 	if r.tuning.maxCalls != noCap {

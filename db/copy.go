@@ -87,7 +87,7 @@ func (c *copier) copy(ctx context.Context, to conn) (err error) {
 	if len(held) > 0 {
 		return fmt.Errorf("%s already holds %s, and two stores cannot be merged: copy to an empty database", to.store.location, strings.Join(held, ", "))
 	}
-	if err := to.exec(ctx, `SET LOCAL statement_timeout = 0`); err != nil {
+	if err := to.exec(ctx, `SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
 		return err
 	}
 	// A table is created after those that it refers to.

@@ -169,7 +169,9 @@ func (d *postgres) begin(ctx context.Context, repoID int64) (*sql.Tx, func(), er
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, lockWrite, repoID); err != nil {
+	// The timeout keeps a machine that drops off the network from holding up the others.
+	const lock = `SELECT set_config('idle_in_transaction_session_timeout', '30s', true), pg_advisory_xact_lock($1, $2)`
+	if _, err := tx.ExecContext(ctx, lock, lockWrite, repoID); err != nil {
 		rollback(tx)
 		return nil, nil, err
 	}

@@ -34,6 +34,8 @@ type Env struct {
 	CardEmbedder llm.Embedder
 	// Generator is nil when the local judge works alone.
 	Generator llm.Generator
+	// Dispatcher, if set, has workers make the calls to these models.
+	Dispatcher Dispatcher
 
 	// DataDir holds the log, artifacts and approval files.
 	DataDir string

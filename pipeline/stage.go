@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -22,6 +21,18 @@ type Stage struct {
 	// BatchSize and Workers default to 1.
 	BatchSize int
 	Workers   int
+	// Heard, if set, is told of each Result, wherever its batch was done.
+	Heard func(Result)
+
+	// Order, if set, words a batch so that a process that has Model can do it.
+	Order func(numbers []int) any
+	Model string
+}
+
+// Dispatcher has other processes do the batches of a stage that has an Order.
+type Dispatcher interface {
+	// Dispatch gives each batch's Result to task.Finish, and returns as Run does.
+	Dispatch(ctx context.Context, task *Task, stage Stage, batches [][]int) error
 }
 
 // Result is what doing a batch came to.
@@ -63,13 +74,17 @@ func (t *Task) Run(ctx context.Context, stage Stage) error {
 		return err
 	}
 	t.Expect(len(pending))
+	batches := slices.Chunk(pending, max(stage.BatchSize, 1))
+	if stage.Order != nil && t.env.Dispatcher != nil {
+		return t.env.Dispatcher.Dispatch(ctx, t, stage, slices.Collect(batches))
+	}
 
 	// Calls in flight are paid for, so running out of budget lets them finish;
 	// any other error cancels them.
 	var capped atomic.Bool
 	group, batchCtx := errgroup.WithContext(t.Watch(ctx))
 	group.SetLimit(max(stage.Workers, 1))
-	for batch := range slices.Chunk(pending, max(stage.BatchSize, 1)) {
+	for batch := range batches {
 		if capped.Load() || batchCtx.Err() != nil {
 			break
 		}
@@ -86,7 +101,7 @@ func (t *Task) Run(ctx context.Context, stage Stage) error {
 				capped.Store(true)
 				err = nil
 			}
-			return errors.Join(err, t.Advance(ctx, batch, result))
+			return errors.Join(err, t.Finish(ctx, stage, batch, result))
 		})
 	}
 	switch err := group.Wait(); {
@@ -99,29 +114,40 @@ func (t *Task) Run(ctx context.Context, stage Stage) error {
 	}
 }
 
+// Finish takes in the Result of one of a stage's batches. done holds its items,
+// unless it was cut short.
+func (t *Task) Finish(ctx context.Context, stage Stage, done []int, result Result) error {
+	if stage.Heard != nil {
+		stage.Heard(result)
+	}
+	return t.Advance(ctx, done, result)
+}
+
 // ErrCapped stops a stage whose Budget is spent. What it had done is kept.
 var ErrCapped = errors.New("the cap on model calls was reached")
 
 // Budget caps the model calls of all the stages that share it. A nil Budget
 // caps nothing.
-type Budget struct {
-	mu   sync.Mutex
-	left int
-}
+type Budget struct{ spend func() error }
 
 // NewBudget allows that many calls.
-func NewBudget(calls int) *Budget { return &Budget{left: calls} }
+func NewBudget(calls int) *Budget {
+	var spent atomic.Int64
+	return SharedBudget(func() error {
+		if spent.Add(1) > int64(calls) {
+			return ErrCapped
+		}
+		return nil
+	})
+}
+
+// SharedBudget is one that is kept elsewhere, for several processes.
+func SharedBudget(spend func() error) *Budget { return &Budget{spend} }
 
 // Spend takes one call, or returns ErrCapped.
 func (b *Budget) Spend() error {
 	if b == nil {
 		return nil
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.left <= 0 {
-		return ErrCapped
-	}
-	b.left--
-	return nil
+	return b.spend()
 }

@@ -49,11 +49,13 @@ func (t *Task) Log() *slog.Logger { return t.log }
 
 // Watch returns a context in which waits for a rate limit show as progress.
 func (t *Task) Watch(ctx context.Context) context.Context {
-	notice := func(until time.Time, why string) {
-		t.log.Info("waiting", "until", until, "reason", why)
-		t.update(func(p *Progress) { p.WaitUntil, p.WaitReason = until, why })
-	}
-	return llm.WithWaitNotice(ghclient.WithWaitNotice(ctx, notice), notice)
+	return llm.WithWaitNotice(ghclient.WithWaitNotice(ctx, t.Wait), t.Wait)
+}
+
+// Wait shows that the task is held up, until then or its next advance.
+func (t *Task) Wait(until time.Time, why string) {
+	t.log.Info("waiting", "until", until, "reason", why)
+	t.update(func(p *Progress) { p.WaitUntil, p.WaitReason = until, why })
 }
 
 // Expect adds n items to the work that the task knows of.

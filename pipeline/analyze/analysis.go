@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"dupcanon/db"
 	"dupcanon/pipeline"
@@ -24,6 +25,7 @@ type Analysis struct {
 	repo  *db.Repo
 	scope triage.Scope
 	opts  Options
+	began time.Time
 
 	// items are all of the type, without their bodies. heads holds those that
 	// have a text in this scope, each with the hash of that text.
@@ -47,7 +49,7 @@ func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Option
 	if err != nil {
 		return nil, err
 	}
-	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults()}
+	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults(), began: env.Now()}
 	if a.byCards() {
 		if !slices.Contains(triage.GitHubTypes(), scope.Type) {
 			return nil, errors.New("only issues and pull requests have intent cards; leave out --type or use --source raw")

@@ -63,11 +63,12 @@ func (a *Analysis) newExtraction(g llm.Generator, only []int) *extraction {
 
 func (e *extraction) stage() pipeline.Stage {
 	stage := pipeline.Stage{Pending: e.pending, Do: e.do, Workers: e.opts.JudgeWorkers}
-	if e.generator == nil {
-		stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
-		if e.scope.Type == triage.PullRequest {
-			stage.BatchSize = diffBatch
-		}
+	if e.generator != nil {
+		return e.movable(stage, pipeline.StageCards, GeneratorName(e.generator), func(o *Order) { o.Diffs = e.diffs.client != nil })
+	}
+	stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
+	if e.scope.Type == triage.PullRequest {
+		stage.BatchSize = diffBatch
 	}
 	return stage
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -51,6 +52,7 @@ func (b *bench) checkClusters(ctx context.Context, task *pipeline.Task) error {
 	for _, number := range unfinished {
 		c.failed[number] = true
 	}
+	var previous []docket
 	for {
 		dockets, err := c.nextRound(ctx, board)
 		if err != nil {
@@ -59,6 +61,11 @@ func (b *bench) checkClusters(ctx context.Context, task *pipeline.Task) error {
 		if len(dockets) == 0 {
 			break
 		}
+		if reflect.DeepEqual(dockets, previous) {
+			// A worker answered for texts that were edited since; the next run has those.
+			return nil
+		}
+		previous = dockets
 		err = task.Run(ctx, c.round(dockets))
 		if b.board = nil; err != nil {
 			return err
@@ -100,22 +107,33 @@ func (c *crossCheck) round(dockets []docket) pipeline.Stage {
 		byItem[d.number] = append(byItem[d.number], d)
 	}
 	pending := func(context.Context) ([]int, error) { return slices.Sorted(maps.Keys(byItem)), nil }
-	return c.stage(pending, func(ctx context.Context, numbers []int) (pipeline.Result, error) {
-		var batch []docket
+	of := func(numbers []int) (batch []docket) {
 		for _, number := range numbers {
 			batch = append(batch, byItem[number]...)
 		}
-		result, err := c.hear(ctx, numbers, batch)
-		if err == nil {
-			result.Count(clusterChecks, len(batch)-len(result.Failures))
-		}
+		return batch
+	}
+	stage := c.stage(pending,
+		func(ctx context.Context, numbers []int) (pipeline.Result, error) {
+			return c.hearChecks(ctx, numbers, of(numbers))
+		},
+		func(o *Order) { o.addChecks(of(o.Numbers)) })
+	stage.Heard = func(result pipeline.Result) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		for _, f := range result.Failures {
 			c.failed[f.Number] = true
 		}
-		return result, err
-	})
+	}
+	return stage
+}
+
+func (b *bench) hearChecks(ctx context.Context, numbers []int, dockets []docket) (pipeline.Result, error) {
+	result, err := b.hear(ctx, numbers, dockets)
+	if err == nil {
+		result.Count(clusterChecks, len(dockets)-len(result.Failures))
+	}
+	return result, err
 }
 
 // nextRound returns the merge checks that are open or, once there are none, the

@@ -71,11 +71,13 @@ func modelJudge(g llm.Generator) triage.Judge {
 }
 
 // stage spreads do over as many workers, and as large batches, as suit the judge.
-func (b *bench) stage(pending func(context.Context) ([]int, error), do func(context.Context, []int) (pipeline.Result, error)) pipeline.Stage {
+// detail completes the orders for other processes.
+func (b *bench) stage(pending func(context.Context) ([]int, error), do func(context.Context, []int) (pipeline.Result, error), detail func(*Order)) pipeline.Stage {
 	stage := pipeline.Stage{Pending: b.withTexts(pending), Do: do, Workers: b.opts.JudgeWorkers}
-	if b.judge.IsLocal() {
-		stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
+	if !b.judge.IsLocal() {
+		return b.movable(stage, pipeline.StageJudge, GeneratorName(b.generator), detail)
 	}
+	stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
 	return stage
 }
 

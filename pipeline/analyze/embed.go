@@ -23,14 +23,19 @@ func (a *Analysis) Embed(ctx context.Context) (pipeline.Report, error) {
 		return pipeline.Report{}, ErrNoEmbedder
 	}
 	info := a.env.Embedder.Info()
-	e := &embedding{Analysis: a, key: info.Key(), meter: meter{budget: a.opts.Budget}}
+	e := a.newEmbedding()
 	task := a.env.Begin(a.repo, pipeline.StageEmbed, a.scope, string(info.Provider)+"/"+info.Model)
-	err := task.Run(ctx, pipeline.Stage{
+	err := task.Run(ctx, a.movable(pipeline.Stage{
 		Pending:   a.withTexts(e.pending),
 		Do:        e.do,
 		BatchSize: a.opts.EmbedBatch,
 		Workers:   a.opts.EmbedWorkers,
-	})
+	}, pipeline.StageEmbed, EmbedderName(a.env.Embedder), nil))
+	if e.size.Load() == 0 && ctx.Err() == nil {
+		// Workers may have stored the first vectors.
+		_, sizeErr := e.pending(ctx)
+		err = errors.Join(err, sizeErr)
+	}
 	a.vectors, err = nil, errors.Join(err, a.countCardless(ctx, task))
 	if size := int(e.size.Load()); size > 0 && ctx.Err() == nil {
 		err = errors.Join(err,
@@ -65,6 +70,10 @@ type embedding struct {
 	meter meter
 	// size is that of this embedder's vectors, once one is known.
 	size atomic.Int64
+}
+
+func (a *Analysis) newEmbedding() *embedding {
+	return &embedding{Analysis: a, key: a.env.Embedder.Info().Key(), meter: meter{budget: a.opts.Budget}}
 }
 
 func (e *embedding) pending(ctx context.Context) ([]int, error) {

@@ -69,7 +69,7 @@ func (b *bench) judgeSets(ctx context.Context, task *pipeline.Task) error {
 			return err
 		}
 	}
-	err = task.Run(ctx, b.stage(func(context.Context) ([]int, error) { return numbers, nil }, b.hearSets))
+	err = task.Run(ctx, b.stage(func(context.Context) ([]int, error) { return numbers, nil }, b.hearSets, nil))
 	b.board = nil
 	if b.opts.Rejudge && ctx.Err() == nil {
 		err = errors.Join(err, b.repo.Edges.Replace(ctx, b.scope, nil, b.env.Now()))
