@@ -219,3 +219,15 @@ func TestResultsNeverMoveTheSelection(t *testing.T) {
 	b.Press("a").Expect("#2 · duplicate?")
 	b.expectDecisions("accept 5 4")
 }
+
+func TestBetterPairsThatArriveComeNext(t *testing.T) {
+	items := tracker()
+	b := open(t, 100, 30, items[3:]...)
+	b.Press("j").Expect("Queue 2/2", "#7 · duplicate?")
+	for _, it := range items[:3] {
+		it.UpdatedAt = time.Now()
+		b.github.Add(it)
+	}
+	b.Press("R").Expect("Queue 2/4", "#7 · duplicate?")
+	b.Press("j").Expect("#2 · duplicate?").Press("a", "a").Expect("#5 · duplicate?")
+}

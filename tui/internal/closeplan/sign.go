@@ -18,7 +18,7 @@ func (p *pane) whyNotSign() string {
 	case s.board != p.Board || p.Host.Writing():
 		return "The plan is being brought up to date; try again."
 	case covered.Blocked != "" && s.whole.Unreviewed > 0 && s.whole.Blocked != "":
-		return "No close is accepted, and unreviewed ones need the precision gate. Accept some in the first pane."
+		return "No close is accepted, and unreviewed ones need the precision gate. Accept some in the first pane, or press B to label a sample."
 	case covered.Blocked != "":
 		return ui.Sentence(covered.Blocked)
 	case s.signed != nil && s.signed.Left > 0 && len(p.changes()) == 0:
@@ -84,7 +84,7 @@ func (p *pane) offerSignature() {
 	lines := []draw.Line{draw.Textf(draw.Plain, "As %s, you approve closing %s of %s: %s.", p.Env.User, ui.Count(covered.Closes, p.Noun()), p.Env.Repo, covered.Breakdown())}
 	if opts.AcceptedOnly {
 		signing = plan.AcceptedOnly(signing)
-		lines = append(lines, draw.Text(draw.Plain, p.leftOut()))
+		lines = append(lines, ui.Advice(draw.Plain, p.leftOut()))
 	} else if covered.Unreviewed > 0 {
 		lines = append(lines, draw.Textf(draw.Plain, "The precision gate is met: %d of %d labelled closes were right.", covered.Gate.Correct, covered.Gate.Labelled))
 	}

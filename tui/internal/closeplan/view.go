@@ -81,7 +81,7 @@ func (p *pane) leftOut() string {
 	if p.standing.whole.Blocked == "" {
 		return fmt.Sprintf("You left out the %d unreviewed.", p.standing.whole.Unreviewed)
 	}
-	return fmt.Sprintf("The %d unreviewed must wait for review, or for the gate.", p.standing.whole.Unreviewed)
+	return fmt.Sprintf("The %d unreviewed must wait for review, or for the gate ({B}).", p.standing.whole.Unreviewed)
 }
 
 func (p *pane) applyStep() draw.Line {

@@ -74,36 +74,57 @@ func (p *pane) point(pair triage.Pair) {
 	p.cursor.Len, p.cursor.Cursor = len(p.entries), at
 }
 
-// refresh takes in a new board. The pair in view stays; in a ranked list it
-// also keeps its row, so that better pairs that have arrived come next.
-func (p *pane) refresh() {
-	shown, row := p.current(), p.cursor.Cursor
-	if p.build(row); shown.Number == 0 {
+// rerank builds a ranked list afresh, but keeps above the cursor what the
+// reviewer has passed. So no pair comes twice, and better ones come next.
+func (p *pane) rerank() {
+	passed := make(map[triage.Pair]bool, p.cursor.Cursor)
+	for _, e := range p.entries[:p.cursor.Cursor] {
+		passed[e.Key()] = true
+	}
+	if p.build(0); len(passed) == 0 {
 		return
 	}
-	if at := p.find(shown); at >= 0 && lists[p.list].ranked {
+	above, below := p.entries[:0], make([]plan.Entry, 0, len(p.entries))
+	for _, e := range p.entries {
+		if passed[e.Key()] {
+			above = append(above, e)
+		} else {
+			below = append(below, e)
+		}
+	}
+	p.entries, p.cursor.Cursor = append(above, below...), len(above)
+}
+
+// refresh takes in a new board. The pair in view stays.
+func (p *pane) refresh() {
+	shown := p.current()
+	if shown.Number == 0 || !lists[p.list].ranked {
+		p.build(p.cursor.Cursor)
+	} else if p.rerank(); p.find(shown) >= 0 {
+		at := p.find(shown)
 		e := p.entries[at]
 		p.entries = slices.Insert(slices.Delete(p.entries, at, at+1), p.cursor.Cursor, e)
 	}
-	p.point(shown)
+	if shown.Number != 0 {
+		p.point(shown)
+	}
 }
 
 // moveOn follows the reviewer's own decision.
 func (p *pane) moveOn() {
-	shown, above := p.current(), p.entries[:p.cursor.Cursor]
 	if !lists[p.list].ranked {
 		p.refresh()
 		p.cursor.Select(p.cursor.Cursor + 1)
 		return
 	}
-	p.build(0)
-	passed := make(map[triage.Pair]bool, len(above))
-	for _, e := range above {
-		passed[e.Key()] = true
+	p.rerank()
+	next := p.cursor.Cursor
+	if next == len(p.entries) {
+		// With nothing below, what was passed over comes up again.
+		next = 0
 	}
-	p.Selection = triage.Pair{}
-	// With nothing below, what was passed over comes up again.
-	p.cursor.Select(slices.IndexFunc(p.entries, func(e plan.Entry) bool { return !passed[e.Key()] && e.Key() != shown.Key() }))
+	p.Selection, p.cursor.Cursor = triage.Pair{}, 0
+	p.cursor.Select(next)
 }
 
 func (p *pane) Show() {}

@@ -168,7 +168,7 @@ func (p *Panel) View(size draw.Size) []draw.Line {
 	if most.Height <= 0 {
 		return p.view.View(size)
 	}
-	const roomy = 30
+	const roomy = 50
 	why := draw.Clip(hanging(c.reasons(size.Height >= roomy), most.Width), most)
 	rows := p.view.View(draw.Size{Width: size.Width, Height: size.Height - len(why) - 1})
 	return slices.Concat(rows, []draw.Line{draw.RuleUnder(rows[len(rows)-1], c.headline(), size.Width)}, draw.Indent(why, 1))
