@@ -15,7 +15,9 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/closing"
+	"dupcanon/pipeline/docs"
 	"dupcanon/pipeline/ingest"
+	"dupcanon/triage"
 	"dupcanon/tui"
 )
 
@@ -36,6 +38,13 @@ func (a *app) demoCommand() *cobra.Command {
 			if !a.hasTerminal() || a.wantsJSON() {
 				return a.printDemo(cmd.Context(), env)
 			}
+			manual, err := demo.Documents(env.Now())
+			if err != nil {
+				return err
+			}
+			if _, err := docs.Store(cmd.Context(), env, manual); err != nil {
+				return err
+			}
 			if err := a.workbench(cmd.Context(), env, opts); err != nil {
 				return err
 			}
@@ -48,6 +57,9 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 func (a *app) printDemo(ctx context.Context, env *pipeline.Env) error {
+	if a.itemType == triage.Chunk {
+		return errors.New("documents have no plan to print; the demo shows them in a terminal")
+	}
 	a.tell("Everything in %s is fictional.", env.Repo)
 	if _, err := ingest.Sync(ctx, env, ingest.SyncOptions{Types: a.types()}); err != nil {
 		return err

@@ -54,20 +54,28 @@ type Passage struct {
 	Origins []Origin
 }
 
-// Day is the latest on which one of its documents changed. Finer times say more
-// about the order of a checkout than about which text is newer.
-func (p *Passage) Day() time.Time {
+// Changed is when one of its documents last did.
+func (p *Passage) Changed() time.Time {
 	var latest time.Time
 	for _, o := range p.Origins {
 		if o.Changed.After(latest) {
 			latest = o.Changed
 		}
 	}
-	return latest.Truncate(24 * time.Hour)
+	return latest
+}
+
+// day is what recency goes by. Finer times say more about the order of a checkout
+// than about which text is newer.
+func (p *Passage) day() time.Time { return p.Changed().Truncate(24 * time.Hour) }
+
+// Primary reports whether one of its documents is an authority.
+func (p *Passage) Primary() bool {
+	return slices.ContainsFunc(p.Origins, func(o Origin) bool { return o.Primary })
 }
 
 func (p *Passage) authority() int {
-	if slices.ContainsFunc(p.Origins, func(o Origin) bool { return o.Primary }) {
+	if p.Primary() {
 		return 1
 	}
 	return 0
@@ -86,7 +94,7 @@ func (p *Passage) Where() string {
 }
 
 var chunkOrder = []Criterion{
-	{"its document is the most recent", func(a, b *Item) int { return b.Passage.Day().Compare(a.Passage.Day()) }},
+	{"its document is the most recent", func(a, b *Item) int { return b.Passage.day().Compare(a.Passage.day()) }},
 	{"it is in a primary document", func(a, b *Item) int { return b.Passage.authority() - a.Passage.authority() }},
 	{"it is the most complete", func(a, b *Item) int { return b.Passage.Words - a.Passage.Words }},
 	{"it has the shortest sentences", func(a, b *Item) int { return b.Passage.Sentences - a.Passage.Sentences }},

@@ -80,6 +80,9 @@ func (r *root) header() []draw.Line {
 		if d.Gate.Met {
 			gate = draw.Text(draw.Good, "gate met")
 		}
+		if !d.Scope.Type.Policy().Closes {
+			gate = nil
+		}
 		tally = draw.Dotted(draw.Textf(draw.Plain, "%d decided", clusters.Decided(d.Board)), draw.Textf(draw.Plain, "%d left", len(d.Board.Queue)),
 			gate.On(&draw.Zone{Click: func() { label.Evaluate(d) }}))
 	}
@@ -124,9 +127,10 @@ func (r *root) status() []draw.Line {
 	d := r.desk
 	var line draw.Line
 	progress, running := d.Jobs.Current()
+	contradictions := d.Board.Clusters.Rulings.PendingConflicts()
 	elsewhere := panes[r.current].name != desk.PipelinePane
 	switch {
-	case len(d.Board.Facts.Items) > 0 && !d.Board.Facts.Maintainers.Known() && (d.Work.NoSync || d.Jobs.Running() == ""):
+	case len(d.Board.Facts.Items) > 0 && d.Scope.Type.Policy().Closes && !d.Board.Facts.Maintainers.Known() && (d.Work.NoSync || d.Jobs.Running() == ""):
 		line = ui.Advice(draw.Warn, "! The maintainers are unknown, so nothing can close. {M} offers a list.")
 	case running && elsewhere:
 		line = draw.Join(draw.Textf(draw.Faint, "%s %ss ", progress.Stage, progress.Scope.Type.Policy().Noun), jobs.Meter(progress, d.Env.Now(), 12))
@@ -138,7 +142,9 @@ func (r *root) status() []draw.Line {
 		line = draw.Join(ui.Advice(draw.Bad, "! Failed ({5} for more): "), draw.Text(draw.Bad, d.Jobs.Err.Error()))
 	case d.Sequels > 0 && panes[r.current].name != desk.PlanPane:
 		line = ui.Advice(draw.Warn, "! "+ui.Count(d.Sequels, "close")+" may need a second look: see {4}.")
-	case d.Demo && len(d.Board.Facts.Decisions) == 0 && r.current == 0:
+	case contradictions > 0 && panes[r.current].name != desk.ConflictsPane && !d.Scope.Type.Policy().Closes:
+		line = ui.Advice(draw.Warn, "≠ "+ui.Count(contradictions, "contradiction")+" to resolve: see {6}.")
+	case d.Demo && len(d.Board.Facts.Decisions) == 0 && r.current == 0 && d.Scope.Type.Policy().Closes:
 		line = ui.Advice(draw.Faint, "All of this is fictional. Accept a few pairs with {a}, then sign and apply in {4}.")
 	}
 	return []draw.Line{draw.Join(draw.Space(1), line)}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -45,6 +46,10 @@ func (r *root) globalKeys() []ui.Binding {
 	if d.Jobs.Writing() {
 		writing = "Still writing to GitHub. ctrl+c quits anyway, and applying again goes on from there."
 	}
+	var notForChunks string
+	if !d.Scope.Type.Policy().Closes {
+		notForChunks = "That is for issues and pull requests: documents are never closed."
+	}
 	turn := func(by int) func() {
 		return func() { d.Pane = panes[(r.current+by+len(panes))%len(panes)].name }
 	}
@@ -52,11 +57,14 @@ func (r *root) globalKeys() []ui.Binding {
 		ui.Binding{Keys: "z", Help: "undo your last decision", Hint: "undo", Run: d.Undo},
 		ui.Binding{Keys: "#", Help: "go to a number", Run: r.askNumber},
 		ui.Binding{Keys: "L", Help: "link two items by number", Run: r.askLink},
+		ui.Binding{Keys: "S", Help: "search everything", Hint: "search", Run: func() { r.search(0) }},
+		ui.Binding{Keys: "F", Help: "find more like this one", Run: func() { r.search(d.Selection.Number) }},
+	), ui.Disable(cmp.Or(unloaded, notForChunks),
 		ui.Binding{Keys: "M", Help: "name the maintainers", Run: r.askMaintainers},
 		ui.Binding{Keys: "B", Help: "precision and blind labelling", Run: func() { label.Evaluate(d) }},
 	), []ui.Binding{
 		{Keys: "R", Help: "run the whole pipeline", Disabled: d.Jobs.Busy(), Run: func() { d.Jobs.Start(d.Work.Everything()) }},
-		{Keys: "t", Help: "issues or pull requests", Run: r.nextType},
+		{Keys: "t", Help: "issues, pull requests, documents", Run: r.nextType},
 		{Keys: "T", Help: "another repository", Disabled: d.Jobs.Busy(), Run: r.askRepo},
 		{Keys: "tab", Help: "next pane", Run: turn(1)},
 		{Keys: "shift+tab", Run: turn(-1)},
@@ -78,7 +86,10 @@ func (r *root) help() {
 }
 
 func (r *root) nextType() {
-	types := triage.GitHubTypes()
+	types := r.types
+	if types == nil {
+		types = triage.GitHubTypes()
+	}
 	r.turnTo(types[(slices.Index(types, r.desk.Scope.Type)+1)%len(types)])
 }
 

@@ -5,6 +5,7 @@ import (
 	"dupcanon/tui/internal/cards"
 	"dupcanon/tui/internal/closeplan"
 	"dupcanon/tui/internal/clusters"
+	"dupcanon/tui/internal/conflicts"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/stages"
 	"dupcanon/tui/internal/ui"
@@ -19,7 +20,8 @@ type paneEntry struct {
 var panes = []paneEntry{
 	{"1", desk.ClustersPane, clusters.New},
 	{"2", desk.CandidatesPane, candidates.New},
-	{"3", "Intent", cards.New},
-	{"4", desk.PlanPane, closeplan.New},
+	{"3", "Intent", forClosing(cards.New)},
+	{"4", desk.PlanPane, forClosing(closeplan.New)},
 	{"5", desk.PipelinePane, stages.New},
+	{"6", desk.ConflictsPane, conflicts.New},
 }

@@ -36,6 +36,8 @@ type root struct {
 	desk       *desk.Desk
 	panes      []ui.Pane
 	current    int
+	// types are those that there is a desk for. It is nil until that is known.
+	types []triage.ItemType
 	// begun says that the repository's first load has been followed up.
 	begun    bool
 	quitting bool
@@ -92,6 +94,7 @@ func (r *root) openRepo(repo triage.Repo) {
 		t = triage.Issue
 	}
 	r.openDesk(setting, t)
+	r.findTypes()
 }
 
 func (r *root) turnTo(t triage.ItemType) *desk.Place {
@@ -104,7 +107,7 @@ func (r *root) turnTo(t triage.ItemType) *desk.Place {
 func (r *root) openDesk(setting desk.Setting, t triage.ItemType) {
 	visit := r.visits.Of(setting.Env.Repo)
 	visit.Type = t
-	scope := triage.Scope{Type: t, Source: r.opts.Source}
+	scope := r.scope(t)
 	if !slices.Contains(setting.Work.Scopes, scope) {
 		setting.Work.Scopes = append(slices.Clone(setting.Work.Scopes), scope)
 	}
@@ -119,7 +122,7 @@ func (r *root) openDesk(setting desk.Setting, t triage.ItemType) {
 // repository waits for the user's word.
 func (r *root) begin() {
 	d := r.desk
-	if r.begun || d.Reloads == 0 {
+	if r.begun || d.Reloads == 0 || r.types == nil {
 		return
 	}
 	if opts := r.opts.Label; opts != nil && d.Session != nil {
@@ -135,7 +138,7 @@ func (r *root) begin() {
 	if d.Session != nil || r.opts.Yes || r.opts.Demo {
 		d.Jobs.Start(d.Work.Everything())
 	}
-	if d.Session != nil && len(d.Board.Facts.Items) == 0 && r.opts.Type == "" {
+	if d.Session != nil && len(d.Board.Facts.Items) == 0 && r.opts.Type == "" && !r.opts.Demo {
 		r.nextType()
 	}
 }

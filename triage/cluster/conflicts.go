@@ -85,6 +85,16 @@ func (r *Rulings) archiveSuperseded(facts *triage.Facts, evidence *judge.Evidenc
 // Conflict returns the contradiction between the pair's items, or nil.
 func (r *Rulings) Conflict(p triage.Pair) *triage.Conflict { return r.conflicts[p.Key()] }
 
+// PendingConflicts counts the contradictions that wait for a ruling.
+func (r *Rulings) PendingConflicts() (n int) {
+	for _, c := range r.Conflicts {
+		if c.Status() == triage.ConflictPending {
+			n++
+		}
+	}
+	return n
+}
+
 // Archived reports whether a chunk has given way to one that contradicts or
 // supersedes it. It is then in no cluster, queue or export.
 func (r *Rulings) Archived(number int) bool { return r.archived[number] != 0 }

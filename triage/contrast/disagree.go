@@ -27,6 +27,8 @@ type Disagreement struct {
 	// Context counts the words of meaning that both statements have. With few, it
 	// takes a heading or the text around them to tell what they are about.
 	Context int
+	// Exact says that the statements differ in nothing else.
+	Exact bool
 	// Prescribes says that it tells how things are meant to be, as a limit or a
 	// request does, and not just what somebody saw.
 	Prescribes bool
@@ -108,7 +110,7 @@ func (s *side) inDefaultField(at int) bool {
 
 func abbreviates(a, b string) bool { return a[0] == b[0] && min(len(a), len(b)) <= len("kib") }
 
-var prescribing = set("should must shall default limit maximum minimum max min requir propos rais lower increas reduc set chang")
+var prescribing = set("should must shall default limit maximum minimum max min requir propos rais lower increas reduc set chang support allow drop need")
 
 var units = set("ms millisecond second minut hour day week month year byte kb mb gb tb kib mib gib kilobyt megabyt gigabyt")
 
@@ -132,6 +134,8 @@ func (c *Comparison) Disagreements() []Disagreement {
 		_, beforeA := c.a.count(fromA, e.atA)
 		_, beforeB := c.b.count(fromB, e.atB)
 		context, _ := c.a.count(fromA, toA)
+		_, afterA := c.a.count(e.atA+len(e.a), toA)
+		_, afterB := c.b.count(e.atB+len(e.b), toB)
 		rest := max(c.a.reworded(e.atA+len(e.a), toA), c.b.reworded(e.atB+len(e.b), toB))
 		field := kind == Default && c.a.inDefaultField(e.atA)
 		if beforeA+beforeB > 0 || !field && (4*rest > context || kind == Negation && e.atA == fromA && has(e.a, content)) {
@@ -142,6 +146,7 @@ func (c *Comparison) Disagreements() []Disagreement {
 		}
 		found = append(found, Disagreement{
 			Kind: kind, Context: context, Statement: c.a.cite(spanOf(c.a.tokens[fromA:toA])),
+			Exact:      afterA+afterB == 0,
 			Prescribes: slices.ContainsFunc(c.a.tokens[fromA:max(fromA, e.atA)], func(t token) bool { return prescribing[t.form] }),
 			A:          c.a.around(e.atA, len(e.a), fromA, toA), B: c.b.around(e.atB, len(e.b), fromB, toB),
 		})

@@ -109,7 +109,7 @@ func (p localPair) flagReports(v *triage.Verdict) {
 		return
 	}
 	for _, d := range slices.Concat(inTitles, bodies.Disagreements()) {
-		if d.Context >= standsAlone && (d.Kind != contrast.Number || d.Prescribes) && !text.IsFailure(d.Statement) {
+		if d.Exact && d.Context >= standsAlone && (d.Kind != contrast.Number || d.Prescribes) && !text.IsFailure(d.Statement) {
 			v.Relation, v.Confidence, v.Reason = triage.Contradictory, flagConfidence, d.String()
 			return
 		}

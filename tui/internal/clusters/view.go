@@ -48,6 +48,8 @@ func (p *pane) View(size draw.Size) []draw.Line {
 		return ui.Empty(size, "No pair in this list matches "+p.Filter, say("{esc} clears the filter, and {]} turns to the next list."))
 	case (p.Jobs.Running() != "" || p.Indexing) && l.ranked:
 		return ui.Empty(size, "Looking for duplicates…", say("Pairs appear here as they are found."))
+	case l.ranked && !p.Scope.Type.Policy().Closes:
+		return ui.Empty(size, l.empty, say("{6} shows the contradictions. `dupcanon docs export` writes the canonical chunks."))
 	default:
 		return ui.Empty(size, l.empty, say(l.advice))
 	}
@@ -77,6 +79,9 @@ func (p *pane) row(i, width int, topmost, sidebar bool) ui.Row {
 		likelihood = draw.Textf(draw.Plain, "%4s ", ui.Percent(e.Likelihood))
 	}
 	lead := draw.Join(p.mark(e), likelihood)
+	if p.Board.Evidence.AddsTo(e.Pair) {
+		lead = draw.Join(lead, draw.Text(draw.Warn|draw.Bold, "+ "))
+	}
 	item := draw.Join(lead, title(draw.Plain, e.Number))
 	switch {
 	case lists[p.list].grouped:

@@ -34,7 +34,7 @@ type Panel struct {
 // New returns a panel that calls decided when its pair has been accepted,
 // rejected or skipped, and is still in view.
 func New(d *desk.Desk, decided func()) *Panel {
-	return &Panel{desk: d, decided: decided, view: pair.View{Host: d.Host, Now: d.Env.Now}}
+	return &Panel{desk: d, decided: decided, view: pair.View{Host: d.Host, Now: d.Env.Now, Contrast: d.Scope.Type.Policy().Statements}}
 }
 
 // Show puts a pair of the board's items in view, and prepares those that may
@@ -77,6 +77,12 @@ func (p *Panel) Keys() []ui.Binding {
 	if c.history() {
 		keys[1].Hint, keys[2].Hint = "dismiss", ""
 	}
+	if !p.desk.Scope.Type.Policy().Closes {
+		keys[0].Help, keys[0].Hint = "merge: they say the same", "merge"
+		keys[1].Help, keys[1].Hint = "keep both, for good", "keep both"
+		keys[2].Help = "skip: leave them for now"
+	}
+	keys = append(keys, c.linksKey())
 	links := p.desk.LinkKeys(p.pair)
 	if c.history() {
 		links[0].Hint = "open"

@@ -20,12 +20,15 @@ type consideration struct {
 	pair    triage.Pair
 	finding *judge.Finding
 	edited  bool
+	// details are what each of the two has that the other plainly lacks.
+	details [2]string
 	whole   [2]*triage.Item
 }
 
 func (p *Panel) consider() consideration {
 	board := p.desk.Board
 	c := consideration{Desk: p.desk, Forecast: board.Forecast(p.pair), pair: p.pair, finding: board.Evidence.Between(p.pair), edited: p.edited(), whole: p.view.Whole()}
+	c.details = [2]string{p.view.Detail(0), p.view.Detail(1)}
 	if c.finding == nil && p.Verdict != nil {
 		c.finding = &judge.Finding{Verdict: *p.Verdict}
 	}
@@ -49,6 +52,9 @@ func (c consideration) whyNotAccept() string {
 		return fmt.Sprintf("#%d is not open, so nothing can close into it. Copy a reply with c, or dismiss the pair with n.", c.pair.Target)
 	}
 	if reject, ok := c.Board.Clusters.Obstacle(c.pair); ok {
+		if reject.Action == "" {
+			return contradiction(c.Board.Clusters.Rulings.Conflict(reject.Pair))
+		}
 		return fmt.Sprintf("Accepting would join %s, which %s rejected. Accept that pair first, or undo the reject.", reject.Pair, reject.By)
 	}
 	return ""
@@ -126,7 +132,7 @@ func (c consideration) reasons(all bool) []draw.Line {
 	if f := c.finding; f != nil {
 		lines = append(lines, point("•", draw.Faint, draw.Text(draw.Plain, strings.TrimSpace(direction(f, c.pair)+ui.Sentence(f.Reason)))))
 	}
-	lines = append(lines, c.files(), c.staleCanonical())
+	lines = append(lines, c.lostDetail(), c.files(), c.staleCanonical(), c.related())
 	if f := c.finding; f != nil && f.Veto != "" && c.open() && (all || f.Veto != triage.VetoBelowMinEdge) {
 		lines = append(lines, point("•", draw.Faint, draw.Textf(draw.Faint, "Not proposed: %s. Your accept overrides that.", f.Veto.Explain())))
 	}
@@ -195,6 +201,9 @@ func (c consideration) outcome() draw.Line {
 		default:
 			return draw.Join(blocked, draw.Textf(draw.Plain, " To lift that, %s.", c.Blocked.Remedy()))
 		}
+	}
+	if !c.Scope.Type.Policy().Closes {
+		return point("→", draw.Accent, ui.Advice(draw.Plain, c.merging()))
 	}
 	verb := "Accepting closes"
 	if row, _ := c.Board.Row(c.Close.Number); row.Action == triage.RowClose && row.Canonical == c.Close.Target {

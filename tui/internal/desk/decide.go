@@ -17,7 +17,7 @@ func (d *Desk) Decide(req review.Request, then func()) {
 	session := d.Session
 	ui.Write(d.Host, func(ctx context.Context) (review.Outcome, error) { return session.Decide(ctx, req) },
 		func(outcome review.Outcome, err error) {
-			if d.report(outcome, err) {
+			if d.Report(outcome, err) {
 				then()
 			}
 		})
@@ -28,13 +28,15 @@ func (d *Desk) Undo() {
 	session := d.Session
 	ui.Write(d.Host, func(ctx context.Context) (review.Outcome, error) { return session.Undo(ctx, triage.ViaKey) },
 		func(outcome review.Outcome, err error) {
-			if d.report(outcome, err) && outcome.Decisions[0].Target != 0 {
+			if d.Report(outcome, err) && outcome.Decisions[0].Target != 0 {
 				d.Selection = outcome.Decisions[0].Pair
 			}
 		})
 }
 
-func (d *Desk) report(outcome review.Outcome, err error) bool {
+// Report says what came of a decision, takes in its board, and reports whether it
+// was stored.
+func (d *Desk) Report(outcome review.Outcome, err error) bool {
 	switch {
 	case errors.Is(err, review.ErrNothingToUndo):
 		d.Host.Say(draw.Warn, ui.Sentence(err.Error()))
@@ -101,6 +103,9 @@ func (d *Desk) PairOf(number int) triage.Pair {
 // URL is an item's address. It is made here, since an imported item's own may
 // be anything.
 func (d *Desk) URL(number int) string {
+	if it := d.Item(number); it != nil && it.Passage != nil && len(it.Passage.Origins) > 0 {
+		return fmt.Sprintf("%s:%d", it.Passage.Origins[0].Location, it.Passage.Origins[0].StartLine)
+	}
 	path := "issues"
 	if d.Scope.Type == triage.PullRequest {
 		path = "pull"
@@ -130,6 +135,8 @@ func (d *Desk) LinkKeys(p triage.Pair) []ui.Binding {
 	var fictional string
 	if d.Demo {
 		fictional = "The demo's repository is fictional, so there is no page to open."
+	} else if !d.Scope.Type.Policy().Closes {
+		fictional = "A chunk has no page; y copies its file and line."
 	}
 	return []ui.Binding{
 		{Keys: "o", Help: "open it in the browser", Disabled: fictional, Run: open(p.Number)},

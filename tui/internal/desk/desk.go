@@ -25,6 +25,7 @@ const (
 	ClustersPane   = "Clusters"
 	CandidatesPane = "Candidates"
 	PlanPane       = "Plan"
+	ConflictsPane  = "Conflicts"
 	PipelinePane   = "Pipeline"
 )
 
@@ -178,6 +179,8 @@ func (d *Desk) Vacant(size draw.Size) []draw.Line {
 		return nil
 	case d.Reloads == 0:
 		return ui.Empty(size, "Loading…")
+	case !d.Scope.Type.Policy().Closes && (d.Err == nil || errors.Is(d.Err, db.ErrUnknownRepo)):
+		return ui.Empty(size, "No documents are stored", say("`dupcanon docs ingest PATH` reads some, and {t} turns to the issues."))
 	case d.Jobs.Running() != "":
 		return ui.Empty(size, "Fetching "+d.Env.Repo.String()+"…", say("Open items come first, and pairs appear here as they are found."))
 	case d.Jobs.Err != nil:
@@ -189,6 +192,6 @@ func (d *Desk) Vacant(size draw.Size) []draw.Line {
 	case d.Err != nil:
 		return ui.Empty(size, "The database could not be read", append(draw.Lines(draw.Bad, d.Err.Error()), nil, say("{R} tries again."))...)
 	default:
-		return ui.Empty(size, "No "+d.Noun()+"s are stored", say("{R} runs the pipeline, and {t} turns to the other type."))
+		return ui.Empty(size, "No "+d.Noun()+"s are stored", say("{R} runs the pipeline, and {t} turns to the next type."))
 	}
 }

@@ -62,6 +62,9 @@ func (w Work) sync(ctx context.Context, env *pipeline.Env, afterOpen func(contex
 			opts.Types = append(opts.Types, scope.Type)
 		}
 	}
+	if len(opts.Types) == 0 {
+		return nil // documents alone
+	}
 	if afterOpen != nil {
 		opts.AfterOpen = func(ctx context.Context) error { return errors.Join(maintainers(ctx), afterOpen(ctx)) }
 	}

@@ -35,6 +35,12 @@ func (v *View) head(i int, size draw.Size) head {
 		return h
 	}
 
+	if it.Passage != nil {
+		most.Height = min(most.Height, 3)
+		h.facts = draw.Clip(flow(v.passageFacts(it.Passage, width), width), most)
+		return h
+	}
+
 	author := draw.Text(draw.Plain, cmp.Or(it.Author, "unknown author"))
 	switch {
 	case it.Association.Privileged() || v.Maintainers.Has(it.Author):

@@ -25,6 +25,7 @@ const (
 func Legend() draw.Line {
 	return draw.Dotted(
 		draw.Text(draw.Bold|differing, "only in this title"),
+		draw.Text(departing, "only in this text"),
 		draw.Text(sharedWord, "rare word in both"),
 		draw.Text(sharedLine, sharedMark+" error line in both"),
 		ui.Advice(draw.Faint, "┄ template ({f})"))

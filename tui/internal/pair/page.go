@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dupcanon/triage"
+	"dupcanon/triage/contrast"
 	"dupcanon/triage/retrieve"
 	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
@@ -32,6 +33,7 @@ type content struct {
 	items  [2]*triage.Item // with their bodies
 	titles [2]draw.Line
 	bodies [2][]line
+	detail [2]string
 }
 
 // recipe is all that a page's content depends on.
@@ -39,6 +41,7 @@ type recipe struct {
 	subject  string
 	index    *retrieve.Glossary
 	unfolded bool
+	contrast bool
 }
 
 type page struct {
@@ -49,7 +52,7 @@ type page struct {
 
 // want returns the page of two items, and starts to make it if need be.
 func (v *View) want(items [2]*triage.Item, unfolded bool) *page {
-	r := recipe{subject(items), v.Index, unfolded}
+	r := recipe{subject(items), v.Index, unfolded, v.Contrast}
 	if at := slices.IndexFunc(v.pages, func(p *page) bool { return p.recipe == r }); at >= 0 {
 		p := v.pages[at]
 		v.pages = append(slices.Delete(v.pages, at, at+1), p)
@@ -114,6 +117,9 @@ func (r recipe) make(items [2]*triage.Item, s stage, blind bool) content {
 	if r.index != nil && !blind {
 		evidence = r.index.Evidence(items[0], items[1])
 	}
+	if r.contrast {
+		evidence.Lines, evidence.Terms = nil, nil
+	}
 	convert := markdown.Render
 	if s == plain {
 		convert = markdown.Plain
@@ -122,6 +128,12 @@ func (r recipe) make(items [2]*triage.Item, s stage, blind bool) content {
 	for i, only := range [2][]string{evidence.TitleOnlyA, evidence.TitleOnlyB} {
 		c.titles[i], _ = markWords(draw.Text(draw.Bold, items[i].Title), only, differing)
 		c.bodies[i] = highlight(convert(boilerplate.Lines(items[i].Body)), evidence)
+	}
+	if r.contrast {
+		markDifferences(c.bodies)
+	} else if r.index != nil {
+		a, b := r.index.Boilerplate().Strip(items[0].Body), r.index.Boilerplate().Strip(items[1].Body)
+		c.detail = [2]string{contrast.Detail(a, b), contrast.Detail(b, a)}
 	}
 	return c
 }

@@ -33,6 +33,8 @@ type View struct {
 	Maintainers triage.Maintainers
 	// Blind shows only the two original texts: no number, metadata or highlight.
 	Blind bool
+	// Contrast marks where the texts differ, in place of what they share.
+	Contrast bool
 	// Labels stand in the rule above each item.
 	Labels [2]draw.Line
 
@@ -98,11 +100,14 @@ func (v *View) Keys() []ui.Binding {
 	if v.Blind {
 		return keys
 	}
-	var none string
-	if v.page == nil || !slices.ContainsFunc(v.page.bodies[0], func(l line) bool { return l.evidence }) {
-		none = "These two share no error line or rare word."
+	help, hint, none := "scroll to shared evidence", "evidence", "These two share no error line or rare word."
+	if v.Contrast {
+		help, hint, none = "scroll to a difference", "", "The first has no word that the second lacks."
 	}
-	return slices.Insert(keys, 0, ui.Binding{Keys: "e", Help: "scroll to shared evidence", Hint: "evidence", Disabled: none, Run: func() {
+	if v.page != nil && slices.ContainsFunc(v.page.bodies[0], func(l line) bool { return l.evidence }) {
+		none = ""
+	}
+	return slices.Insert(keys, 0, ui.Binding{Keys: "e", Help: help, Hint: hint, Disabled: none, Run: func() {
 		v.columns[0].nextEvidence()
 		v.columns[1].nextEvidence()
 	}})

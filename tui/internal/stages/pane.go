@@ -65,6 +65,8 @@ func (p *pane) job(s stage) jobs.Job {
 // unavailable says why a stage cannot run at all, or is "".
 func (p *pane) unavailable(s stage) string {
 	switch {
+	case s.name == pipeline.StageSync && !p.Scope.Type.Policy().Closes:
+		return "off for documents, which `dupcanon docs ingest` reads"
 	case s.name == pipeline.StageSync && p.Work.NoSync:
 		return "off, by --no-sync"
 	case s.name == pipeline.StageCards && p.Scope.Source != triage.SourceIntent:
