@@ -80,7 +80,7 @@ func (a *app) detectCommand() *cobra.Command {
 		Long: "Say whether one new item, or a draft, is a duplicate of a stored one, and print the answer as\n" +
 			"JSON. It never writes to GitHub. The exit code is 0 whatever the verdict.",
 		Example: "  dupcanon detect-new --number 812 --jq .duplicate_of\n  dupcanon detect-new --title 'Export crashes' --body-file draft.md",
-		Args: func(cmd *cobra.Command, args []string) (err error) {
+		Args: func(_ *cobra.Command, args []string) (err error) {
 			switch drafted := subject.Title != "" || bodyFile != ""; {
 			case len(args) > 0 || drafted == (subject.Number != 0):
 				return errors.New("detect-new takes either --number N, or --title T with --body-file F")
@@ -140,7 +140,7 @@ func (a *app) readDraft(path string) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("read --body-file: %w", err)
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }()
 		in = file
 	}
 	body, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxDraftSize+1))

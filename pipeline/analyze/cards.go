@@ -17,9 +17,10 @@ const (
 	// diffBatch is small, since each diff is a request to GitHub.
 	diffBatch = 20
 
-	cardsMade         pipeline.Counter = "cards"
-	causeInsufficient                  = "with_insufficient_context"
-	causeWithoutDiff                   = "without_diff"
+	causeInsufficient = "with_insufficient_context"
+	causeWithoutDiff  = "without_diff"
+
+	cardsMade pipeline.Counter = "cards"
 )
 
 // Cards makes the intent cards that are missing, stale or failed: of the numbered

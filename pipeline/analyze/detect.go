@@ -16,7 +16,6 @@ import (
 	"dupcanon/triage/detect"
 	"dupcanon/triage/intent"
 	"dupcanon/triage/plan"
-	"dupcanon/triage/retrieve"
 )
 
 // Why a detection under the intent source used the raw one.
@@ -130,11 +129,7 @@ func (d *detector) run(ctx context.Context) error {
 		return !live(candidate) && triage.OnlyClosed.Admits(candidate.State)
 	}
 	history := index.Search([]int{number}, q)[0]
-	if d.byCards() {
-		if err := d.sampleOwnTexts(ctx, slices.Concat(open, history)); err != nil {
-			return err
-		}
-	}
+	d.sampleOwnTexts(slices.Concat(open, history))
 
 	hearing := detect.Hearing{Board: d.board, Number: number, Candidates: open, History: history}
 	bench := d.newBench(d.env.Generator)
@@ -160,12 +155,15 @@ func (d *detector) load(ctx context.Context) ([]triage.Item, error) {
 		board, err = review.Load(groupCtx, d.env, review.Options{Scope: d.scope})
 		return err
 	})
-	if !d.byCards() {
-		group.Go(func() (err error) {
+	group.Go(func() (err error) {
+		if !d.byCards() {
 			items, err = d.repo.Items.List(groupCtx, d.scope.Type)
 			return err
-		})
-	}
+		}
+		records, err := d.repo.Cards.Texts(groupCtx, d.scope.Type)
+		d.cards = newDeck(records)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -180,6 +178,7 @@ func (d *detector) load(ctx context.Context) ([]triage.Item, error) {
 		d.subject.Number = items[len(items)-1].Number + 1
 	}
 	d.items = withItem(items, d.subject)
+	d.sampleOwnTexts(nil)
 	return d.items, nil
 }
 
@@ -196,7 +195,7 @@ func withItem(items []triage.Item, it triage.Item) []triage.Item {
 // to the raw source and records why.
 func (d *detector) turnToCards(ctx context.Context, items []triage.Item) ([]triage.Item, error) {
 	fallBack := func(reason, detail string) ([]triage.Item, error) {
-		d.scope.Source, d.cards, d.originals.index = triage.SourceRaw, nil, nil
+		d.scope.Source, d.cards = triage.SourceRaw, nil
 		d.found.Fallback, d.found.Warning = reason, detail+" The raw source was used instead."
 		return nil, ctx.Err()
 	}
@@ -213,11 +212,6 @@ func (d *detector) turnToCards(ctx context.Context, items []triage.Item) ([]tria
 	if cardless > carded || len(d.board.Facts.CardHashes) == 0 {
 		return fallBack(fallbackNoCards, "Most open items have no fresh card; `dupcanon analyze-intent` makes them.")
 	}
-	records, err := d.repo.Cards.Texts(ctx, d.scope.Type)
-	if err != nil {
-		return nil, err
-	}
-	d.cards = newDeck(records)
 
 	e := d.newExtraction(d.env.Generator, []int{d.subject.Number})
 	if !d.draft {
@@ -226,10 +220,11 @@ func (d *detector) turnToCards(ctx context.Context, items []triage.Item) ([]tria
 		}
 	}
 	if e.stored = d.cards; e.due(&d.subject) || !d.cards[d.subject.Number].IsOf(&d.subject) {
-		if err := d.sampleOwnTexts(ctx, nil); err != nil {
+		own, err := d.ownTexts(ctx)
+		if err != nil {
 			return nil, err
 		}
-		card, err := e.extract(ctx, d.originals.index, d.subject.Number, &d.result)
+		card, err := e.extract(ctx, own, d.subject.Number, &d.result)
 		if err == nil && card.Status == intent.Failed {
 			err = errors.New(card.Error)
 		}
@@ -242,9 +237,9 @@ func (d *detector) turnToCards(ctx context.Context, items []triage.Item) ([]tria
 	return d.cards.standIns(items), nil
 }
 
-// sampleOwnTexts indexes the own texts of the subject and some candidates, with
-// enough others to tell what is boilerplate.
-func (d *detector) sampleOwnTexts(ctx context.Context, candidates []triage.Candidate) error {
+// sampleOwnTexts limits ownTexts to the subject and some candidates, with enough
+// others to tell what is boilerplate.
+func (d *detector) sampleOwnTexts(candidates []triage.Candidate) {
 	const sampleSize = 600
 	var numbers []int
 	for _, c := range candidates {
@@ -253,9 +248,10 @@ func (d *detector) sampleOwnTexts(ctx context.Context, candidates []triage.Candi
 	for i := range sampleSize {
 		numbers = append(numbers, d.items[i*len(d.items)/sampleSize].Number)
 	}
-	items, err := d.repo.Items.Get(ctx, d.scope.Type, numbers...)
-	d.originals.index = retrieve.NewIndex(withItem(items, d.subject))
-	return err
+	d.originals.index, d.originals.read = nil, func(ctx context.Context) ([]triage.Item, error) {
+		items, err := d.repo.Items.Get(ctx, d.scope.Type, numbers...)
+		return withItem(items, d.subject), err
+	}
 }
 
 // hear has the candidates judged, and keeps nothing.

@@ -37,7 +37,7 @@ func (d *detector) index(ctx context.Context, items []triage.Item, q *retrieve.Q
 	}
 
 	q.Retrieval, q.MinScore = cmp.Or(d.opts.Retrieval, triage.Hybrid), d.minScore(d.setup.Embedder)
-	needed := append(keep, d.subject.Number)
+	needed := append([]int{d.subject.Number}, keep...)
 	for _, states := range []triage.StateFilter{triage.OnlyOpen, triage.OnlyClosed} {
 		needed = append(needed, d.texts.Shortlist(d.subject.Number, query(triage.Recipe{}, states, q.K))...)
 	}
@@ -59,10 +59,9 @@ func (d *detector) embedSubject(ctx context.Context) ([]float32, error) {
 	}
 	if !d.byCards() {
 		// The stored vectors are of texts without their boilerplate.
-		if err := d.sampleOwnTexts(ctx, nil); err != nil {
+		if err := d.loadTexts(ctx); err != nil {
 			return nil, err
 		}
-		d.texts = d.originals.index
 	}
 	var vectors [][]float32
 	failure, err := (&meter{budget: d.opts.Budget}).call(&d.result, func() (usage llm.Usage, err error) {

@@ -114,6 +114,16 @@ func TestDetectSaysWhyItFallsBack(t *testing.T) {
 	expect(triage.SourceRaw, "intent_extraction_failed")
 }
 
+func TestDetectListsWhatWasClosedIntoAnUnknownItemAsHistory(t *testing.T) {
+	f := newFixture(t, dbtest.Open(t, dbtest.SQLite(t)))
+	items := reports(1, 1)
+	items[0].State, items[0].StateReason, items[0].DuplicateOf = triage.StateClosed, triage.ReasonDuplicate, 7
+	f.save(items...)
+	if found := f.expectDetected(triage.SourceRaw, draftOf(items[0]), detect.NotDuplicate, 0); found.History[0].Target != 100 {
+		t.Errorf("the history is %+v", found.History)
+	}
+}
+
 func TestDetectFindsAnIdenticalPatch(t *testing.T) {
 	f := newFixture(t, dbtest.Open(t, dbtest.SQLite(t)))
 	github := f.usePulls()
@@ -131,7 +141,7 @@ func BenchmarkDetect(b *testing.B) {
 	}
 	f := newFixture(b, dbtest.Open(b, dbtest.SQLite(b)))
 	f.check(err)
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	items := must(ingest.ReadItems(file.Name(), file))(f)
 	f.save(items[:len(items)-1]...)
 	for _, scope := range []triage.Scope{issues, issueCards} {

@@ -65,13 +65,19 @@ func withCardEmbedder(env *pipeline.Env) *pipeline.Env {
 type originals struct {
 	mu    sync.Mutex
 	index *retrieve.Index
+	// read, if set, gives the items to index in place of all.
+	read func(context.Context) ([]triage.Item, error)
 }
 
 func (a *Analysis) ownTexts(ctx context.Context) (*retrieve.Index, error) {
 	a.originals.mu.Lock()
 	defer a.originals.mu.Unlock()
 	if a.originals.index == nil {
-		items, err := a.repo.Items.List(ctx, a.scope.Type)
+		read := a.originals.read
+		if read == nil {
+			read = func(ctx context.Context) ([]triage.Item, error) { return a.repo.Items.List(ctx, a.scope.Type) }
+		}
+		items, err := read(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -155,7 +161,7 @@ func (a *Analysis) withTwins(index *retrieve.Index, number int, found []triage.C
 			twins[i].Score = max(1, found[0].Score)
 		}
 	}
-	found = append(twins, slices.DeleteFunc(found, func(c triage.Candidate) bool { return card.SamePatch(a.cards[c.Number]) })...)
+	found = slices.Concat(twins, slices.DeleteFunc(found, func(c triage.Candidate) bool { return card.SamePatch(a.cards[c.Number]) }))
 	return found[:min(len(found), q.K)]
 }
 
