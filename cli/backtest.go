@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -31,6 +32,9 @@ func (a *app) backtestCommand() *cobra.Command {
 			"  dupcanon backtest --provider gemini --max-calls 500",
 		Args: cobra.NoArgs,
 		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) error {
+			if a.source != triage.SourceRaw {
+				return errors.New("a backtest replays the items' own text: leave out --source, or weigh the sources with `dupcanon compare`")
+			}
 			truth, err := backtest.ReadTruth(truthPath)
 			if err != nil {
 				return err

@@ -44,8 +44,8 @@ func (ix *Index) searchHybrid(numbers []int, q Query) [][]triage.Candidate {
 	return found
 }
 
-// fuse adds the embeddings' word to an item's lexical candidate, and reports
-// whether both have a vector. If not, the words stand in for it.
+// fuse adds the embeddings' closeness to an item's lexical candidate, and reports
+// whether both have a vector. If not, their words stand in for it.
 func (v *vectors) fuse(number int, lexical triage.Candidate) (fused triage.Candidate, embedded bool) {
 	fused = lexical
 	cosine, closeness, embedded := v.cosines(number, lexical.Number)

@@ -248,3 +248,15 @@ func TestVectorOfAnotherLengthCountsAsMissing(t *testing.T) {
 		t.Errorf("found %v", found)
 	}
 }
+
+func TestCoverageLooksForEachTitleInTheWholeOtherText(t *testing.T) {
+	ix := retrieve.NewIndex(issues(
+		"Sidebar flickers", "Odd redraw\nWhile scrolling, the sidebar flickers.", "The sidebar flickers\nSince Monday.", "Danish translations",
+	))
+	for i, want := range []float64{0.5, 1, 0} {
+		there, back := ix.Likeness(1, []int{i + 2})[0].Coverage, ix.Likeness(i+2, []int{1})[0].Coverage
+		if math.Abs(there-want) > 1e-3 || there != back {
+			t.Errorf("#1 and #%d: coverage is %v one way and %v the other, want %v", i+2, there, back, want)
+		}
+	}
+}
