@@ -11,7 +11,7 @@ import (
 
 const (
 	// ShortlistSize is how many lexical finalists a hybrid search weighs, unless K is more.
-	ShortlistSize = 50
+	ShortlistSize = 40
 	// NearestVectors is how many of an item's nearest vectors, among the items
 	// that the query admits, a hybrid search weighs, unless K is more.
 	NearestVectors = 50

@@ -175,6 +175,9 @@ func (p *Probe) Cosine(row int) float64 {
 // Rarest is the rarity of the rarest feature that the loaded row shares with
 // another: 1 if only those two have it, and 0 if there is none.
 func (p *Probe) Rarest(row int) float64 {
+	if len(p.loaded) == 0 {
+		return 0 // without the cache miss of reading the other row
+	}
 	n := len(p.matrix.rows)
 	least := n + 1
 	for _, e := range p.matrix.rows[row] {
