@@ -88,21 +88,24 @@ func (r *root) header() []draw.Line {
 	}
 	first := draw.Spread(draw.First(width-tally.Width()-1, draw.Join(name, place), place), tally, width)
 
-	const leastCaption = 24
-	tabs := draw.First(r.size.Width-leastCaption, r.tabs(true), r.tabs(false))
+	const leastCaption = 21
+	tabs := r.tabs(len(panes))
+	for named := len(panes) - 1; named >= 0 && tabs.Width() > r.size.Width-leastCaption; named-- {
+		tabs = r.tabs(named)
+	}
 	second := draw.Spread(tabs, r.pane().Caption(r.size.Width-tabs.Width()-2).Cut(r.size.Width-tabs.Width()-2), r.size.Width-1)
 	return []draw.Line{draw.Join(draw.Space(1), first), second}
 }
 
-// tabs names the pane in view, and the others if named is set.
-func (r *root) tabs(named bool) draw.Line {
+// tabs names the pane in view, and that many from the first on.
+func (r *root) tabs(named int) draw.Line {
 	var line draw.Line
 	for i, entry := range panes {
 		tab := ui.Key(" " + entry.key + " ")
 		switch {
 		case i == r.current:
 			tab = draw.Textf(draw.Reverse|draw.Bold|draw.Accent, " %s %s ", entry.key, entry.name)
-		case named:
+		case i < named:
 			tab = draw.Join(tab, draw.Text(draw.Faint, entry.name+" "))
 		}
 		line = append(line, tab.On(&draw.Zone{Click: func() { r.desk.Pane = entry.name }})...)
@@ -121,7 +124,7 @@ func (r *root) notice() []draw.Line {
 
 // status is the last message, or else what most needs the reviewer's attention.
 func (r *root) status() []draw.Line {
-	if notice := r.notice(); notice != nil {
+	if notice := r.notice(); notice != nil || r.host.Dialog() != nil {
 		return notice
 	}
 	d := r.desk

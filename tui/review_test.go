@@ -80,7 +80,7 @@ func TestLinkingByNumber(t *testing.T) {
 func TestAnyCandidateCanBeAccepted(t *testing.T) {
 	b := open(t, 100, 30)
 	b.Press("2").Expect("for #2", "#1 · canonical")
-	b.Press("j").Expect("#3 Editor crashes")
+	b.Press("j").Expect("Accepting closes #2 into #3, which then replaces #1 as the canonical of 3.")
 	b.Press("a")
 	b.expectDecisions("accept 2 3")
 	b.goTo(10)
@@ -168,7 +168,7 @@ func TestOpeningAndCopying(t *testing.T) {
 func TestHelpAndWhy(t *testing.T) {
 	b := open(t, 100, 40)
 	b.Press("?").Expect("accept the whole cluster", "link two items by number", "rare word in both").Press("a", "esc")
-	b.Press("w").Expect("Why #2 and #1", "kept of 3 as it is the oldest", "└ ● #3").Press("n", "esc")
+	b.Press("w").Expect("Why #2 and #1", "kept as it is the oldest (cluster of 3)", "└ ● #3").Press("n", "esc")
 	b.expectDecisions()
 }
 

@@ -92,7 +92,7 @@ func (p *pane) rerank() {
 			below = append(below, e)
 		}
 	}
-	p.entries, p.cursor.Cursor = append(above, below...), len(above)
+	p.entries, p.cursor.Cursor = slices.Concat(above, below), len(above)
 }
 
 // refresh takes in a new board. The pair in view stays.

@@ -14,22 +14,25 @@ func (p *pane) Caption(width int) draw.Line {
 	if p.counts == nil {
 		return nil
 	}
-	var all, one draw.Line
+	var all, one, bare draw.Line
 	for i, l := range lists {
 		tab := draw.Textf(draw.Faint, "%s %d", l.name, p.counts[i])
 		if i == p.list {
 			tab = draw.Text(draw.Bold|draw.Underline, l.name)
 			if len(p.entries) > 0 {
 				tab = draw.Join(tab, draw.Textf(draw.Plain, " %d/%d", p.cursor.Cursor+1, len(p.entries)))
+			} else {
+				tab = draw.Join(tab, draw.Text(draw.Plain, " 0"))
 			}
 			if p.Filter != "" {
 				tab = draw.Join(tab, draw.Text(draw.Warn, " /"+p.Filter))
 			}
+			bare = tab
 			one = draw.Join(ui.Key("[ "), tab, ui.Key(" ]")).On(&draw.Zone{Click: func() { p.turnTo(i + 1) }})
 		}
 		all = draw.Dotted(all, tab.On(&draw.Zone{Click: func() { p.turnTo(i) }}))
 	}
-	return draw.First(width, all, one)
+	return draw.First(width, all, one, bare)
 }
 
 func (p *pane) View(size draw.Size) []draw.Line {

@@ -132,7 +132,7 @@ func (c consideration) reasons(all bool) []draw.Line {
 	if f := c.finding; f != nil {
 		lines = append(lines, point("•", draw.Faint, draw.Text(draw.Plain, strings.TrimSpace(direction(f, c.pair)+ui.Sentence(f.Reason)))))
 	}
-	lines = append(lines, c.lostDetail(), c.files(), c.staleCanonical(), c.related())
+	lines = append(lines, c.lostDetail(), c.files(all), c.staleCanonical(), c.related())
 	if f := c.finding; f != nil && f.Veto != "" && c.open() && (all || f.Veto != triage.VetoBelowMinEdge) {
 		lines = append(lines, point("•", draw.Faint, draw.Textf(draw.Faint, "Not proposed: %s. Your accept overrides that.", f.Veto.Explain())))
 	}
@@ -216,10 +216,13 @@ func (c consideration) outcome() draw.Line {
 }
 
 func (c consideration) whyCanonical() string {
-	if cluster := c.Board.Clusters.Of(c.Close.Target); cluster != nil && cluster.Canonical == c.Close.Target {
-		if len(cluster.Members) > 2 {
-			return fmt.Sprintf(", kept of %d as %s", len(cluster.Members), cluster.Why)
-		}
+	switch cluster := c.Board.Clusters.Of(c.Close.Target); {
+	case cluster == nil:
+	case cluster.Canonical != c.Close.Target:
+		return fmt.Sprintf(", which then replaces #%d as the canonical of %d", cluster.Canonical, len(cluster.Members))
+	case len(cluster.Members) > 2:
+		return fmt.Sprintf(", kept as %s (cluster of %d)", cluster.Why, len(cluster.Members))
+	default:
 		return ", kept as " + cluster.Why
 	}
 	if oriented, why := c.Board.Clusters.Orient(c.Close); oriented == c.Close {
@@ -238,7 +241,7 @@ func (c consideration) staleCanonical() draw.Line {
 }
 
 // files is the overlap of two pull requests.
-func (c consideration) files() draw.Line {
+func (c consideration) files(all bool) draw.Line {
 	a, b := c.whole[0], c.whole[1]
 	if a == nil || a.Type != triage.PullRequest {
 		return nil
@@ -248,6 +251,9 @@ func (c consideration) files() draw.Line {
 		branches = " Their base branches differ."
 	}
 	if a.Files == nil || b.Files == nil {
+		if !all && branches == "" {
+			return nil
+		}
 		return point("•", draw.Faint, draw.Text(draw.Faint, "The changed files are not known."+branches))
 	}
 	var both []string

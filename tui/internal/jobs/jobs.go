@@ -151,8 +151,8 @@ func (r *Runner) follow(current *run) {
 }
 
 // takeIn reports whether a stage that did some work has ended, and whether a
-// long one has advanced. Candidates alone do not count: the pair that comes
-// first stays selected, and the judge is about to find a far better one.
+// long one has advanced. What leads up to the judge does not count: the pair that
+// comes first stays selected, and the judge is about to find a far better one.
 func (r *Runner) takeIn(current *run) (ended, advanced bool) {
 	current.mu.Lock()
 	inbox := current.inbox
@@ -162,7 +162,7 @@ func (r *Runner) takeIn(current *run) (ended, advanced bool) {
 		r.Stages = note(r.Stages, p)
 		if p.Done > 0 && p.Stage != pipeline.StageCandidates {
 			advanced = advanced || p.Elapsed >= resultsEvery
-			ended = ended || p.Status != pipeline.StatusRunning
+			ended = ended || (p.Status != pipeline.StatusRunning && p.Stage != pipeline.StageSync)
 		}
 	}
 	return ended, advanced

@@ -10,7 +10,6 @@ import (
 	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/markdown"
-	"dupcanon/tui/internal/ui"
 )
 
 // The highlights. Each has an attribute or a mark, for terminals without colour.
@@ -28,7 +27,7 @@ func Legend() draw.Line {
 		draw.Text(departing, "only in this text"),
 		draw.Text(sharedWord, "rare word in both"),
 		draw.Text(sharedLine, sharedMark+" error line in both"),
-		ui.Advice(draw.Faint, "┄ template ({f})"))
+		draw.Text(draw.Faint, "┄ template"))
 }
 
 type line struct {
