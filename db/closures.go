@@ -52,6 +52,7 @@ func (t Closures) find(ctx context.Context, condition string, arg any) ([]triage
 
 // RecordReopens finds the items that were closed and are open again. It marks
 // their closures as reopened, rejects their pairs, and returns how many pairs.
+// A pair that an interrupted undo has rejected already is marked as undone.
 func (t Closures) RecordReopens(ctx context.Context, at time.Time) (int, error) {
 	var rejects []triage.Decision
 	err := t.write(ctx, "record reopened items", func(tx conn) (err error) {
@@ -70,13 +71,7 @@ func (t Closures) RecordReopens(ctx context.Context, at time.Time) (int, error) 
 			return err
 		}
 		for _, d := range rejects {
-			err := tx.exec(ctx, `UPDATE dupcanon.closures SET outcome = $5, recorded_at = $6 WHERE `+ofType+` AND number = $3 AND outcome = $4`,
-				t.id, d.Type, d.Number, triage.OutcomeClosed, triage.OutcomeReopened, at)
-			if err != nil {
-				return err
-			}
-			// A batch each, so that undoing one leaves the others.
-			if err := Decisions(t).append(ctx, tx, []triage.Decision{d}); err != nil {
+			if err := t.recordReopen(ctx, tx, d); err != nil {
 				return err
 			}
 		}
@@ -86,4 +81,22 @@ func (t Closures) RecordReopens(ctx context.Context, at time.Time) (int, error) 
 		return 0, err
 	}
 	return len(rejects), nil
+}
+
+func (t Closures) recordReopen(ctx context.Context, tx conn, reject triage.Decision) error {
+	undone, err := found(tx.one(ctx, `SELECT 1 FROM dupcanon.decisions WHERE repo_id = $1 AND seq = $2 AND via = $3`,
+		[]any{t.id, reject.Seen, triage.ViaReopen}, new(int)))
+	if err != nil {
+		return err
+	}
+	outcome := triage.OutcomeUndone
+	if !undone {
+		outcome = triage.OutcomeReopened
+		// A batch each, so that undoing one leaves the others.
+		if err := Decisions(t).append(ctx, tx, []triage.Decision{reject}); err != nil {
+			return err
+		}
+	}
+	return tx.exec(ctx, `UPDATE dupcanon.closures SET outcome = $5, recorded_at = $6 WHERE `+ofType+` AND number = $3 AND outcome = $4`,
+		t.id, reject.Type, reject.Number, triage.OutcomeClosed, outcome, reject.At)
 }

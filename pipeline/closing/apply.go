@@ -28,8 +28,10 @@ type ApplyOptions struct {
 // applier closes the rows of a verified run.
 type applier struct {
 	*writer
-	rows     map[int]triage.Row
-	syncedAt time.Time
+	rows map[int]triage.Row
+	// unsettled says why another run's intent on an item is still in doubt.
+	unsettled map[int]error
+	syncedAt  time.Time
 }
 
 // Apply closes what a signed run closes and is still right to close. It can be
@@ -49,7 +51,7 @@ func Apply(ctx context.Context, env *pipeline.Env, opts ApplyOptions) (Result, e
 	if err != nil {
 		return Result{}, err
 	}
-	a := &applier{writer: w, rows: make(map[int]triage.Row, len(left))}
+	a := &applier{writer: w, rows: make(map[int]triage.Row, len(left)), unsettled: make(map[int]error)}
 	pairs := make([]triage.Pair, len(left))
 	for i, row := range left {
 		a.rows[row.Number], pairs[i] = row, row.Pair()
@@ -68,9 +70,6 @@ func Apply(ctx context.Context, env *pipeline.Env, opts ApplyOptions) (Result, e
 			return Result{}, err
 		}
 	}
-	if _, err := ingest.Maintainers(ctx, w.env); err != nil {
-		return Result{}, err
-	}
 	if err := a.sync(ctx, w.env); err != nil {
 		return Result{}, err
 	}
@@ -88,10 +87,26 @@ func Apply(ctx context.Context, env *pipeline.Env, opts ApplyOptions) (Result, e
 	return result, err
 }
 
-// sync brings in what no look at a pair shows: that someone has closed a third
-// item into the one that is about to close.
+// syncEvery bounds how stale the items around a row get in a long apply.
+const syncEvery = 45 * time.Second
+
+// catchUp syncs again when it is time, without disturbing the progress shown.
+func (a *applier) catchUp(ctx context.Context) error {
+	if a.env.Now().Sub(a.syncedAt) <= syncEvery {
+		return nil
+	}
+	quiet := *a.env
+	quiet.Progress = nil
+	return a.sync(ctx, &quiet)
+}
+
+// sync brings in what no look at a pair shows: who the maintainers are, and that
+// someone has closed a third item into the one that is about to close.
 func (a *applier) sync(ctx context.Context, env *pipeline.Env) error {
 	started := env.Now()
+	if _, err := ingest.Maintainers(ctx, env); err != nil {
+		return err
+	}
 	if _, err := ingest.Sync(ctx, env, ingest.SyncOptions{Types: []triage.ItemType{a.run.Plan.Scope.Type}}); err != nil {
 		return err
 	}
@@ -112,10 +127,13 @@ func (a *applier) settleOthers(ctx context.Context, pairs []triage.Pair) error {
 			continue
 		}
 		switch err := a.settle(ctx, &c); {
-		case hitsOneRow(err) || (err == nil && c.Outcome != triage.OutcomeIntended):
+		case hitsOneRow(err):
+			a.unsettled[c.Number] = err
 			continue
 		case err != nil:
 			return err
+		case c.Outcome != triage.OutcomeIntended:
+			continue
 		}
 		if slices.Contains(pairs, c.Pair) {
 			ours := c

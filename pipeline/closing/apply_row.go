@@ -12,13 +12,12 @@ import (
 
 func hitsOneRow(err error) bool { return err != nil && !ghclient.HitsEveryRow(err) }
 
-func (w *writer) closure(pair triage.Pair) triage.Closure {
-	return triage.Closure{RunID: w.run.ID, Type: w.run.Plan.Scope.Type, Pair: pair}
-}
-
 // applyRow does one row and records what came of it.
 func (a *applier) applyRow(ctx context.Context, pair triage.Pair) (triage.Closure, error) {
-	c := a.closure(pair)
+	c := triage.Closure{RunID: a.run.ID, Type: a.run.Plan.Scope.Type, Pair: pair}
+	if err := a.unsettled[pair.Number]; err != nil {
+		return c, err
+	}
 	earlier, err := a.repo.Closures.OfRun(ctx, a.run.ID)
 	if err != nil {
 		return c, err
@@ -49,7 +48,11 @@ func (a *applier) applyRow(ctx context.Context, pair triage.Pair) (triage.Closur
 
 // closeItem checks a row, records the intent, comments and closes.
 func (a *applier) closeItem(ctx context.Context, c *triage.Closure) error {
-	seen, err := a.check(ctx, a.rows[c.Number])
+	var seen sighting
+	allowed, err := a.permit(ctx, func(ctx context.Context) (err error) {
+		seen, err = a.check(ctx, a.rows[c.Number])
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -60,65 +63,33 @@ func (a *applier) closeItem(ctx context.Context, c *triage.Closure) error {
 	if err := a.record(ctx, c, triage.OutcomeIntended, "", nil); err != nil {
 		return err
 	}
-	writing := ghclient.WithRecheck(ctx, func(context.Context) error { return a.checkAgain(ctx, a.rows[c.Number]) })
 
-	item, posted := seen.item, seen.notice
+	posted := seen.notice
 	if !posted.stands() {
-		body := closeComment(a.run.Plan, c.Target)
-		if posted, err = a.post(writing, item, seen.thread, body); err != nil {
-			return refusal(err)
+		if posted, err = allowed.post(ctx, seen.item, seen.thread, closeComment(a.run.Plan, c.Target)); err != nil {
+			return err
 		}
-		item.Comments++
 	}
-
-	err = a.send(ctx, func() error {
+	err = allowed.send(ctx, func(ctx context.Context) error {
 		if c.Type.Policy().NativeDuplicate {
-			return a.client.CloseIssueAsDuplicate(writing, item, seen.canonical)
+			return a.client.CloseIssueAsDuplicate(ctx, seen.item, seen.canonical)
 		}
-		return a.client.ClosePull(writing, item)
+		return a.client.ClosePull(ctx, seen.item)
 	}, func() (bool, error) {
 		live, err := a.client.Items(ctx, a.remote, c.Number)
 		return closedInto(live.Found[c.Number], c.Target), err
 	})
 	if err != nil {
-		return refusal(err)
+		return err
 	}
-	item.State, item.ClosedAt = triage.StateClosed, a.env.Now()
+
+	item := seen.item
+	item.State, item.ClosedAt, item.Comments = triage.StateClosed, a.env.Now(), max(item.Comments, posted.position)
 	if c.Type.Policy().NativeDuplicate {
 		item.StateReason, item.DuplicateOf = triage.ReasonDuplicate, c.Target
 	}
 	c.Comments = posted.position
 	return a.record(ctx, c, triage.OutcomeClosed, posted.url, a.afterWrite(ctx, item))
-}
-
-// post adds a comment to a thread.
-func (w *writer) post(ctx context.Context, item triage.Item, before thread, body string) (notice, error) {
-	posted := notice{position: len(before) + 1}
-	err := w.send(ctx, func() (err error) {
-		posted.url, err = w.client.Comment(ctx, item, body)
-		return err
-	}, func() (bool, error) {
-		after, err := w.thread(ctx, item.Number)
-		at := after.last(body)
-		if at <= before.last(body) {
-			return false, err
-		}
-		posted = notice{position: at + 1, url: after[at].URL}
-		return true, err
-	})
-	return posted, err
-}
-
-// refusal turns a write that someone got in the way of into an objection.
-func refusal(err error) error {
-	switch {
-	case errors.Is(err, ghclient.ErrLocked):
-		return guardrail(triage.SkipLocked)
-	case errors.Is(err, ghclient.ErrItemGone), errors.Is(err, ghclient.ErrUnexpectedState):
-		return &objection{causeChanged, err.Error()}
-	default:
-		return err
-	}
 }
 
 // settle finds out whether the close behind an intent took place, and records it
@@ -138,7 +109,7 @@ func (w *writer) settle(ctx context.Context, c *triage.Closure) error {
 	}
 	// A spent comment from before the intent belongs to an earlier close.
 	reopened := posted.spent && posted.position > c.Comments
-	if item := items[0]; (closedInto(item, c.Target) && !posted.spent) || (item.IsOpen() && reopened) {
+	if item := items[0]; reopened || (closedInto(item, c.Target) && !posted.spent) {
 		c.Comments = posted.position
 		if err := w.record(ctx, c, triage.OutcomeClosed, posted.url, &item); err != nil || !item.IsOpen() {
 			return err

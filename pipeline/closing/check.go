@@ -3,10 +3,7 @@ package closing
 import (
 	"context"
 	"fmt"
-	"time"
 
-	"dupcanon/pipeline"
-	"dupcanon/pipeline/ingest"
 	"dupcanon/pipeline/measure"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
@@ -20,9 +17,6 @@ const (
 	causeUnreviewed = "unreviewed"
 )
 
-// syncEvery bounds how stale the items around a row get in a long apply.
-const syncEvery = time.Minute
-
 func guardrail(reason triage.SkipReason) error { return &objection{string(reason), reason.Explain()} }
 
 // sighting is a row's items as GitHub has just shown them.
@@ -34,10 +28,8 @@ type sighting struct {
 
 // check returns an objection unless the row is still right to close.
 func (a *applier) check(ctx context.Context, row triage.Row) (seen sighting, err error) {
-	if a.env.Now().Sub(a.syncedAt) > syncEvery {
-		if err := a.sync(ctx, a.quiet()); err != nil {
-			return seen, err
-		}
+	if err := a.catchUp(ctx); err != nil {
+		return seen, err
 	}
 	live, err := a.reread(ctx, a.run.Plan.Scope.Type, row.Number, row.Canonical)
 	if err != nil {
@@ -95,23 +87,4 @@ func rowNow(board *plan.Board, signed triage.Row) (triage.Row, error) {
 	default:
 		return now, nil
 	}
-}
-
-// checkAgain checks a row after a wait for a limit, which can take an hour.
-func (a *applier) checkAgain(ctx context.Context, row triage.Row) error {
-	if _, err := ingest.Maintainers(ctx, a.quiet()); err != nil {
-		return err
-	}
-	a.syncedAt = time.Time{}
-	if _, err := a.check(ctx, row); err != nil {
-		return err
-	}
-	return a.lock.Check(ctx)
-}
-
-// quiet is the environment for work that should not disturb the progress shown.
-func (a *applier) quiet() *pipeline.Env {
-	env := *a.env
-	env.Progress = nil
-	return &env
 }

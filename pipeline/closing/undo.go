@@ -88,28 +88,31 @@ func (w *writer) undoRow(ctx context.Context, c *triage.Closure) error {
 		const why = "the apply was interrupted before it closed it"
 		return cmp.Or[error](w.record(ctx, c, triage.OutcomeSkipped, why, nil), &objection{"not_closed", why})
 	}
-	item, comments, err := w.checkUndo(ctx, c)
+	var (
+		item     triage.Item
+		comments thread
+	)
+	allowed, err := w.permit(ctx, func(ctx context.Context) (err error) {
+		item, comments, err = w.checkUndo(ctx, c)
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	if err := w.reject(ctx, c.Type, c.Pair); err != nil {
 		return err
 	}
-	writing := ghclient.WithRecheck(ctx, func(context.Context) error {
-		_, _, err := w.checkUndo(ctx, c)
-		return cmp.Or(err, w.lock.Check(ctx))
-	})
 	if body := reopenComment(c.Target); comments.last(body) <= comments.last(closeComment(w.run.Plan, c.Target)) {
-		if _, err := w.post(writing, item, comments, body); err != nil {
-			return refusal(err)
+		if _, err := allowed.post(ctx, item, comments, body); err != nil {
+			return err
 		}
 	}
-	err = w.send(ctx, func() error { return w.client.Reopen(writing, item) }, func() (bool, error) {
+	err = allowed.send(ctx, func(ctx context.Context) error { return w.client.Reopen(ctx, item) }, func() (bool, error) {
 		live, err := w.client.Items(ctx, w.remote, c.Number)
 		return live.Found[c.Number].State == triage.StateOpen, err
 	})
 	if err != nil {
-		return refusal(err)
+		return err
 	}
 	item.State, item.StateReason, item.DuplicateOf = triage.StateOpen, "", 0
 	return w.record(ctx, c, triage.OutcomeUndone, "", w.afterWrite(ctx, item))

@@ -140,22 +140,6 @@ func (w *writer) record(ctx context.Context, c *triage.Closure, outcome triage.O
 	return w.repo.Closures.Record(context.WithoutCancel(ctx), *c, item)
 }
 
-// send makes one write. If GitHub's answer is lost, happened looks at the item;
-// the write is never sent twice, since it could still take effect.
-func (w *writer) send(ctx context.Context, write func() error, happened func() (bool, error)) error {
-	if err := w.lock.Check(ctx); err != nil {
-		return err
-	}
-	err := write()
-	if !errors.Is(err, ghclient.ErrUncertain) || ctx.Err() != nil {
-		return err
-	}
-	if done, lookErr := happened(); done && lookErr == nil {
-		return nil
-	}
-	return err
-}
-
 // objection is a reason to leave an item as it is.
 type objection struct{ cause, why string }
 
