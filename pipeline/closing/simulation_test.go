@@ -100,6 +100,9 @@ func simulate(t *testing.T, store *db.Store, seed uint64, tally map[string]int) 
 	}
 	s.calm()
 	s.witness.checkRecords()
+	if s.chance(20) {
+		s.rewordAfterSigning()
+	}
 	for _, write := range s.hub.Writes() {
 		tally[string(write.Kind)]++
 	}
@@ -296,6 +299,18 @@ func (s *simulation) calm() {
 		s.must(err)
 		done()
 		history = append(history, rows)
+	}
+}
+
+// rewordAfterSigning plays what chance hardly ever does. An edit outdates the
+// accept too, so the signed texts matter only once the new one is accepted.
+func (s *simulation) rewordAfterSigning() {
+	s.reviewerDoes(triage.Accept, 8, 7)
+	if s.signPlan() {
+		s.hub.Edit(pick(s, 7, 8), "Reworded", "")
+		s.sync()
+		s.reviewerDoes(triage.Accept, 8, 7)
+		s.stormyApply(s.signed[len(s.signed)-1])
 	}
 }
 
