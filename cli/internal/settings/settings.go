@@ -129,7 +129,7 @@ func parse(r io.Reader) (map[Name]string, error) {
 		return nil, fmt.Errorf("it is larger than %d MiB, so it is hardly a settings file", maxFileSize>>20)
 	}
 	// Without a line end, the library passes over a broken last line.
-	content = append(content, '\n')
+	content = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)) + "\n")
 	all, err := godotenv.UnmarshalBytes(content)
 	if err != nil {
 		// The library's own message quotes the rest of the file, keys and all.

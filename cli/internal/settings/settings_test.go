@@ -20,6 +20,7 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 		"BOM":          "\uFEFF" + clean,
 		"UTF-16":       utf16,
 		"CRLF":         strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":           strings.ReplaceAll("# mine\n"+clean, "\n", "\r"),
 		"no last line": strings.TrimSpace(clean),
 		"typed":        "# mine\n\nexport GEMINI_API_KEY = \"k-1\" # key\n  dupcanon_db='C:\\data\\new.db'  \n",
 		"cmd.exe":      "set GEMINI_API_KEY=k-1\nSET DUPCANON_DB=C:\\data\\new.db\n",
