@@ -9,6 +9,7 @@ import (
 
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
+	"dupcanon/triage/chunk"
 	"dupcanon/triage/contrast"
 	"dupcanon/triage/text"
 )
@@ -24,9 +25,9 @@ func (a *app) printContradiction(c review.Contradiction) {
 	column := (min(width, widest) - ansi.StringWidth(gutter)) / 2
 
 	a.say("%s  %s  %s", c.ID, c.Status(), text.InertLine(c.Description))
-	textA, textB := c.A.Title+"\n"+c.A.Body, c.B.Title+"\n"+c.B.Body
-	marksA, marksB := contrast.Compare(textA, textB).Marks()
-	left, right := sideLines("a", c.A, marked(textA, marksA), column), sideLines("b", c.B, marked(textB, marksB), column)
+	titleA, titleB := markedBoth(c.A.Title, c.B.Title)
+	bodyA, bodyB := markedBoth(chunk.Shown(c.A), chunk.Shown(c.B))
+	left, right := sideLines("a", c.A, titleA+"\n"+bodyA, column), sideLines("b", c.B, titleB+"\n"+bodyB, column)
 	for i := range max(len(left), len(right)) {
 		left, right = append(left, ""), append(right, "")
 		a.say("%s", strings.TrimRight(left[i]+strings.Repeat(" ", max(column-ansi.StringWidth(left[i]), 0))+gutter+right[i], " "))
@@ -42,7 +43,7 @@ func sideLines(name string, it *triage.Item, markedText string, width int) []str
 	const most, context = 24, 2
 	head := fmt.Sprintf("%s: %s #%d", name, it.Type, it.Number)
 	if it.Passage != nil {
-		head += ", " + text.InertLine(it.Passage.Where())
+		head += "\n" + text.InertLine(it.Passage.Where())
 	}
 	all := strings.Split(ansi.Wrap(text.Inert(markedText), width, ""), "\n")
 	var lines []string
@@ -55,6 +56,11 @@ func sideLines(name string, it *triage.Item, markedText string, width int) []str
 		}
 	}
 	return append(strings.Split(ansi.Wrap(head, width, "/"), "\n"), lines...)
+}
+
+func markedBoth(a, b string) (string, string) {
+	marksA, marksB := contrast.Compare(a, b).Marks()
+	return marked(a, marksA), marked(b, marksB)
 }
 
 func marked(s string, marks []contrast.Span) string {

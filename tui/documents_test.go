@@ -84,7 +84,6 @@ func TestConflictsPane(t *testing.T) {
 	term, export := openManual(t)
 	term.Press("L", "ctrl+u").Type("4 2").Press("enter", "a").Expect("#2 and #4 contradict each other")
 	term.Press("6").Expect("pending", "page1.md:5-5", "limit is 100 requests", "limit is 500 requests")
-	term.Press("z").Expect("no ruling to take back")
 	term.Press(">").Expect("Keep #4. Note:").Type("raised in May").Press("enter")
 	term.Expect("Kept #4 and archived #2", "resolved", "ann kept #4 on", "raised in May")
 	if text := export(); strings.Contains(text, "100") || !strings.Contains(text, "500") {

@@ -22,8 +22,6 @@ type Disagreement struct {
 	Kind Kind
 	// A and B quote the value with the words next to it.
 	A, B string
-	// Statement is the whole of it, as the first text has it.
-	Statement string
 	// Context counts the words of meaning that both statements have. With few, it
 	// takes a heading or the text around them to tell what they are about.
 	Context int
@@ -80,7 +78,7 @@ func (c *Comparison) kindOf(e edit) Kind {
 		return e.kind()
 	case len(e.a) == 0 || len(e.b) == 0 || max(len(e.a), len(e.b)) > maxValue:
 		return ""
-	case last.class == number && units[e.a[0].form] && units[e.b[0].form] && !abbreviates(e.a[0].form, e.b[0].form):
+	case units[e.a[0].form] && units[e.b[0].form] && !abbreviates(e.a[0].form, e.b[0].form):
 		return Number
 	case (last.form == "is" || last.form == "to") && e.a[0].class != filler && e.b[0].class != filler && c.a.mentionsDefault(e.atA):
 		return Default
@@ -145,7 +143,7 @@ func (c *Comparison) Disagreements() []Disagreement {
 			context = 0 // its own words are the value
 		}
 		found = append(found, Disagreement{
-			Kind: kind, Context: context, Statement: c.a.cite(spanOf(c.a.tokens[fromA:toA])),
+			Kind: kind, Context: context,
 			Exact:      afterA+afterB == 0,
 			Prescribes: slices.ContainsFunc(c.a.tokens[fromA:max(fromA, e.atA)], func(t token) bool { return prescribing[t.form] }),
 			A:          c.a.around(e.atA, len(e.a), fromA, toA), B: c.b.around(e.atB, len(e.b), fromB, toB),

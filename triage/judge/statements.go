@@ -49,6 +49,7 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 			return
 		}
 	}
+	const contained = "The longer has all the words of the shorter, in the same order."
 	swapA, swapB, swapped := c.Swap()
 	// Code or a list of names says something else with every word that changes.
 	sentences := chunk.HasSentence(prose(bodyA)) || chunk.HasSentence(prose(bodyB))
@@ -59,9 +60,9 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 	case onlyA+onlyB == 0:
 		find(triage.Equivalent, 0.97, "The words are the same, but for punctuation, markup or small words.")
 	case onlyA == 0 && shared > standsAlone:
-		find(triage.Subset, 0.5+0.4*c.Shared(), fmt.Sprintf("#%d says all that #%d does, and more.", p.b.Number, p.a.Number))
+		find(triage.Subset, 0.5+0.4*c.Shared(), contained)
 	case onlyB == 0 && shared > standsAlone:
-		find(triage.Superset, 0.5+0.4*c.Shared(), fmt.Sprintf("#%d says all that #%d does, and more.", p.a.Number, p.b.Number))
+		find(triage.Superset, 0.5+0.4*c.Shared(), contained)
 	case c.Shared() >= reworded && swapped:
 		find(triage.Equivalent, 0.5*c.Shared()*c.Shared(),
 			fmt.Sprintf("The wording is much the same, but one has “%s” where the other has “%s”.", swapA, swapB))
@@ -82,7 +83,8 @@ func statesOneFact(c *contrast.Comparison, d contrast.Disagreement, oneHeading b
 	switch {
 	case d.Context < standsAlone:
 		shared, onlyA, onlyB := c.Counts()
-		return oneHeading && (c.Shared() >= nearIdentical || shared > 0 && max(onlyA, onlyB) == 1)
+		onlyValue := shared > 0 && max(onlyA, onlyB) == 1
+		return oneHeading && (c.Shared() >= nearIdentical || onlyValue) || onlyValue && d.Context == standsAlone-1 && d.Context == shared
 	case d.Context >= 2*standsAlone:
 		return true
 	default:
@@ -105,11 +107,15 @@ func (p localPair) flagReports(v *triage.Verdict) {
 		return
 	}
 	bodies := contrast.Compare(prose(bodyA), prose(bodyB))
-	if bodies.Shared() < nearIdentical && bodyA+bodyB != "" {
+	least := nearIdentical
+	if slices.ContainsFunc(inTitles, func(d contrast.Disagreement) bool { return d.Prescribes }) {
+		least /= 2 // the titles say what is asked for, and the bodies only why
+	}
+	if bodies.Shared() < least && bodyA+bodyB != "" {
 		return
 	}
 	for _, d := range slices.Concat(inTitles, bodies.Disagreements()) {
-		if d.Exact && d.Context >= standsAlone && (d.Kind != contrast.Number || d.Prescribes) && !text.IsFailure(d.Statement) {
+		if d.Exact && d.Context >= standsAlone-1 && (d.Kind != contrast.Number || d.Prescribes) {
 			v.Relation, v.Confidence, v.Reason = triage.Contradictory, flagConfidence, d.String()
 			return
 		}

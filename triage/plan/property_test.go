@@ -163,6 +163,12 @@ func (h *history) check(t *rapid.T) {
 			t.Fatalf("%s are rejected or disputed, and share a cluster", p)
 		}
 	}
+	for _, v := range h.facts.Verdicts {
+		open := h.item(v.Number).IsOpen() && h.item(v.Target).IsOpen()
+		if v.Relation == triage.Contradictory && open && h.facts.Applies(&v) && b.Clusters.Canonical(v.Number) == b.Clusters.Canonical(v.Target) {
+			t.Fatalf("%s contradict each other, and share a cluster", v.Pair)
+		}
+	}
 	queued := make(map[triage.Pair]bool)
 	for _, e := range b.Queue {
 		if queued[e.Key()] || (last[e.Key()].Action == triage.Reject && e.Dispute == nil) || disputed[e.Key()] != (e.Dispute != nil) ||

@@ -74,9 +74,12 @@ func (p *pane) Keys() []ui.Binding {
 		return nil
 	}
 	c := p.current()
-	var unruled string
-	if c.Status() == triage.ConflictPending {
-		unruled = "This one is pending, so there is no ruling to take back. Those that have one are further down the list."
+	var reopen []ui.Binding
+	if ruled := p.ruled(); ruled != nil {
+		reopen = []ui.Binding{{Keys: "z", Help: "take the ruling back", Hint: "reopen", Run: func() {
+			p.choose(ruled)
+			p.resolve(review.Resolve{Conflict: ruled.ID, Ruling: triage.Reopen})
+		}}}
 	}
 	ask := func(label string, ruling triage.Ruling, kept int) func() {
 		return func() { p.ask(label, review.Resolve{Conflict: c.ID, Ruling: ruling, Kept: kept}) }
@@ -86,10 +89,20 @@ func (p *pane) Keys() []ui.Binding {
 		{Keys: ">", Help: "keep the second", Hint: "keep second", Run: ask(fmt.Sprintf("Keep #%d.", c.Target), triage.KeepOne, c.Target)},
 		{Keys: "=", Help: "keep both, apart for good", Hint: "keep both", Run: ask("Keep both.", triage.KeepBoth, 0)},
 		{Keys: "i", Help: "ignore: no contradiction", Hint: "ignore", Run: ask("Ignore.", triage.Ignore, 0)},
-		{Keys: "z", Help: "take this one's ruling back", Hint: "reopen", Disabled: unruled, Run: func() {
-			p.resolve(review.Resolve{Conflict: c.ID, Ruling: triage.Reopen})
-		}},
-	}, p.cursor.Keys("contradiction"), p.LinkKeys(c.Pair), p.view.Keys(), []ui.Binding{p.split.Key()})
+	}, reopen, p.cursor.Keys("contradiction"), p.LinkKeys(c.Pair), p.view.Keys(), []ui.Binding{p.split.Key()})
+}
+
+// ruled is the one in view if it has a ruling, or else the user's latest.
+func (p *pane) ruled() (latest *triage.Conflict) {
+	if p.cursor.Cursor >= p.pending {
+		return p.current()
+	}
+	for _, c := range p.rows[p.pending:] {
+		if r := c.Standing(); r.By == p.Env.User && (latest == nil || r.At.After(latest.Standing().At)) {
+			latest = c
+		}
+	}
+	return latest
 }
 
 func (p *pane) ask(label string, req review.Resolve) {

@@ -122,5 +122,8 @@ func (c consideration) merging() string {
 	if c.finding != nil && c.finding.RelationOf(c.pair.Number) == triage.Superseded {
 		return fmt.Sprintf("Accepting archives #%d in favour of #%d.", c.pair.Number, c.pair.Target)
 	}
+	if c.finding != nil && c.finding.RelationOf(c.Close.Number) == triage.Subset {
+		return fmt.Sprintf("Merging leaves only #%d, the fuller one, in the export.", c.Close.Target)
+	}
 	return fmt.Sprintf("Merging leaves only #%d in the export%s.", c.Close.Target, c.whyCanonical())
 }

@@ -11,6 +11,7 @@ import (
 
 	"dupcanon/pipeline/search"
 	"dupcanon/triage"
+	"dupcanon/triage/chunk"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/pair"
@@ -178,7 +179,7 @@ func (f *finder) detail(size draw.Size) []draw.Line {
 	if len(lines) > 0 {
 		lines = append(lines, nil)
 	}
-	lines = append(lines, draw.Lines(draw.Plain, fmt.Sprintf("%.*s", mostBody, r.Item.Body))...)
+	lines = append(lines, draw.Lines(draw.Plain, fmt.Sprintf("%.*s", mostBody, chunk.Shown(r.Item)))...)
 	if len(r.Origins) > 0 {
 		lines = append(lines, nil)
 	}

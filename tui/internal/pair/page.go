@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"dupcanon/triage"
+	"dupcanon/triage/chunk"
 	"dupcanon/triage/contrast"
 	"dupcanon/triage/retrieve"
 	"dupcanon/triage/text"
@@ -127,7 +128,7 @@ func (r recipe) make(items [2]*triage.Item, s stage, blind bool) content {
 	c := content{stage: s, items: items}
 	for i, only := range [2][]string{evidence.TitleOnlyA, evidence.TitleOnlyB} {
 		c.titles[i], _ = markWords(draw.Text(draw.Bold, items[i].Title), only, differing)
-		c.bodies[i] = highlight(convert(boilerplate.Lines(items[i].Body)), evidence)
+		c.bodies[i] = highlight(convert(boilerplate.Lines(chunk.Shown(items[i]))), evidence)
 	}
 	if r.contrast {
 		markDifferences(c.bodies)
