@@ -192,7 +192,7 @@ func TestTeammatesDecisionsAppearAndMoveNothing(t *testing.T) {
 	_, err = theirs.Decide(t.Context(), review.Request{Action: triage.Accept, Via: triage.ViaKey, Choices: []review.Choice{{Item: facts.Item(2), Target: facts.Item(1)}}})
 	b.check(err)
 
-	b.WaitFor("bea accepted #2 and #1.").Expect("1 decided · 3 left", "#2 · duplicate", "Accepted by bea")
+	b.WaitFor("bea accepted #2 and #1.").Expect("1 decided · 3 left", "#2 · duplicate", "bea has just accepted this pair")
 	b.Press("z").Expect("You have no decision to undo.")
 }
 

@@ -139,8 +139,8 @@ func (p *pane) listView(size draw.Size, sidebar bool) []draw.Line {
 func (p *pane) row(c triage.Candidate, sidebar bool) ui.Row {
 	it, pair := p.Item(c.Number), triage.Pair{Number: p.Selection.Number, Target: c.Number}
 	mark := draw.Text(draw.Faint, "○")
-	if decision, ok := p.Board.Clusters.Rulings.Last(pair); ok {
-		mark = decide.Mark(decision.Action)
+	if decided := decide.PairMark(p.Board, pair); decided != nil {
+		mark = decided
 	}
 	verdict, judged := p.found.Verdicts[c.Number]
 	if f := p.Board.Evidence.Between(pair); f != nil {

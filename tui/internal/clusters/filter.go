@@ -15,7 +15,7 @@ import (
 const filterExample = `words  label:bug  author:name  is:proposed  type:pr  -word`
 
 // states are what is: takes.
-var states = []string{"proposed", "blocked", "undecided", "accepted", "rejected", "skipped", "outdated"}
+var states = []string{"proposed", "blocked", "undecided", "accepted", "rejected", "skipped", "outdated", "disputed"}
 
 var termPattern = regexp.MustCompile(`(?:[^\s"]|"[^"]*"?)+`)
 
@@ -78,10 +78,12 @@ func inState(b *plan.Board, e *plan.Entry, state string) bool {
 		return e.Blocked != ""
 	case "outdated":
 		return e.Outdated
+	case "disputed":
+		return e.Dispute != nil
 	case "undecided":
-		return !decided || e.Outdated
+		return !decided || e.Outdated || e.Dispute != nil
 	default:
-		return decided && desk.Past(decision.Action) == state
+		return decided && e.Dispute == nil && desk.Past(decision.Action) == state
 	}
 }
 

@@ -101,10 +101,9 @@ func (p *pane) row(i, width int, topmost, sidebar bool) ui.Row {
 }
 
 func (p *pane) mark(e plan.Entry) draw.Line {
-	decision, decided := p.Board.Clusters.Rulings.Last(e.Pair)
-	switch {
-	case decided && !e.Outdated:
-		return decide.Mark(decision.Action)
+	switch decided := decide.PairMark(p.Board, e.Pair); {
+	case decided != nil && !e.Outdated:
+		return decided
 	case !p.Item(e.Number).IsOpen():
 		return draw.Text(draw.Faint, "-")
 	case e.Blocked != "" && p.Item(e.Target).IsOpen():

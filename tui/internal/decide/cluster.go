@@ -75,7 +75,7 @@ func RowMark(row triage.Row) draw.Line {
 
 // Marks explains the signs of pairs.
 func Marks() draw.Line {
-	return draw.Text(draw.Faint, "● proposed  ○ to decide  ! blocked  ✓ accepted  ✗ rejected  ~ skipped  + holds more detail")
+	return draw.Text(draw.Faint, "● proposed  ○ to decide  ! blocked  ✓ accepted  ✗ rejected  ~ skipped  "+disputeMark+" disputed  + holds more detail")
 }
 
 func (p *Panel) clusterKey() ui.Binding {

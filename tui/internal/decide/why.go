@@ -23,11 +23,12 @@ type consideration struct {
 	// details are what each of the two has that the other plainly lacks.
 	details [2]string
 	whole   [2]*triage.Item
+	since   int64
 }
 
 func (p *Panel) consider() consideration {
 	board := p.desk.Board
-	c := consideration{Desk: p.desk, Forecast: board.Forecast(p.pair), pair: p.pair, finding: board.Evidence.Between(p.pair), edited: p.edited(), whole: p.view.Whole()}
+	c := consideration{Desk: p.desk, Forecast: board.Forecast(p.pair), pair: p.pair, finding: board.Evidence.Between(p.pair), edited: p.edited(), whole: p.view.Whole(), since: p.since}
 	c.details = [2]string{p.view.Detail(0), p.view.Detail(1)}
 	if c.finding == nil && p.Verdict != nil {
 		c.finding = &judge.Finding{Verdict: *p.Verdict}
@@ -54,6 +55,9 @@ func (c consideration) whyNotAccept() string {
 	if reject, ok := c.Board.Clusters.Obstacle(c.pair); ok {
 		if reject.Action == "" {
 			return contradiction(c.Board.Clusters.Rulings.Conflict(reject.Pair))
+		}
+		if c.disputed(reject.Pair) {
+			return fmt.Sprintf("Accepting would join %s, which are disputed. Settle that pair first; it heads the queue.", reject.Pair)
 		}
 		return fmt.Sprintf("Accepting would join %s, which %s rejected. Accept that pair first, or undo the reject.", reject.Pair, reject.By)
 	}
@@ -83,12 +87,12 @@ func (c consideration) roles() [2]draw.Line {
 	decision, _ := c.Board.Clusters.Rulings.Last(c.pair)
 	for i, number := range [2]int{c.pair.Number, c.pair.Target} {
 		switch {
-		case decision.Action == triage.Reject:
+		case c.Board.Clusters.Rulings.Rejected(c.pair):
 		case number == c.Close.Target:
 			roles[i] = draw.Text(draw.Good, "canonical")
 		case number != c.Close.Number:
 			roles[i] = draw.Textf(draw.Faint, "in the cluster of #%d", c.Close.Target)
-		case decision.Action == triage.Accept || !c.Item(number).IsOpen():
+		case (decision.Action == triage.Accept && !c.disputed(c.pair)) || !c.Item(number).IsOpen():
 			roles[i] = draw.Text(draw.Warn, "duplicate")
 		default:
 			roles[i] = draw.Text(draw.Warn, "duplicate?")
@@ -160,10 +164,14 @@ func (c consideration) standing() draw.Line {
 	switch {
 	case !ok:
 		return nil
+	case c.disputed(c.pair):
+		return c.dispute(d)
 	case d.Via == triage.ViaReopen:
 		return warning("#%d was closed as a duplicate and reopened, which counts as a reject.", d.Number)
 	case d.Action == triage.Accept && !c.Board.Facts.Current(d.Pair, d.ItemHash, d.TargetHash):
 		return warning("%s accepted this pair, but a text has been edited since: decide again.", d.By)
+	case d.Seq > c.since && d.By != c.Env.User:
+		return overtaken(d)
 	default:
 		return draw.Join(Mark(d.Action), draw.Textf(draw.Plain, " %s by %s, %s.", ui.Capital(desk.Past(d.Action)), d.By, ui.Ago(c.Env.Now(), d.At)))
 	}

@@ -42,7 +42,7 @@ func (d *Desk) Report(outcome review.Outcome, err error) bool {
 		d.Host.Say(draw.Warn, ui.Sentence(err.Error()))
 	case err != nil:
 		d.Host.Say(draw.Bad, "Not saved: "+err.Error())
-	case outcome.Blocked != "":
+	case outcome.Blocked != "" || outcome.Disputed:
 		d.Host.Say(draw.Warn, outcome.Message)
 	default:
 		d.Host.Say(draw.Good, outcome.Message)

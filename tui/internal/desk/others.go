@@ -25,7 +25,11 @@ func (d *Desk) CatchUp() {
 			return
 		}
 		for _, decision := range board.Facts.Decisions[known:] {
-			if decision.By != d.Env.User {
+			switch {
+			case decision.By == d.Env.User:
+			case board.Clusters.Rulings.Dispute(decision.Pair) != nil:
+				d.Host.Say(draw.Warn, news(decision)+" The pair is disputed, and stays out of the plan until someone settles it.")
+			default:
 				d.Host.Say(draw.Accent, news(decision))
 			}
 		}
