@@ -63,6 +63,9 @@ func Apply(ctx context.Context, env *pipeline.Env, opts ApplyOptions) (Result, e
 	if err := w.connect(ctx); err != nil {
 		return Result{}, err
 	}
+	if err := w.checkTwoPeople(ctx, opts.AllowedSigners, approved, signer.Key); err != nil {
+		return Result{}, err
+	}
 	if opts.Confirm != nil {
 		prospect := w.prospect(pairs)
 		prospect.ApprovedBy, prospect.KeyOf = approved.ApprovedBy, signer.Name

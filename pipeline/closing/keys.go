@@ -101,6 +101,9 @@ func makeOwnKey(env *pipeline.Env) error {
 	return err
 }
 
+// ownSigner is the holder of the key that dupcanon made.
+const ownSigner = "this machine"
+
 // trustedSigners are dupcanon's own key and the keys in the list at path, or
 // else in the default list. They never come from an approval or the database.
 func trustedSigners(env *pipeline.Env, path string) (approval.Signers, error) {
@@ -125,7 +128,7 @@ func trustedSigners(env *pipeline.Env, path string) (approval.Signers, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as an SSH key: %w", ownKeyPath(env), err)
 	}
-	return append(signers, approval.Signer{Name: "this machine", Key: own.PublicKey()}), nil
+	return append(signers, approval.Signer{Name: ownSigner, Key: own.PublicKey()}), nil
 }
 
 // signerLine is the line of an allowed_signers file that trusts a key.
