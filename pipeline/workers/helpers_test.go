@@ -9,6 +9,8 @@ import (
 	mathrand "math/rand/v2"
 	"os"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +23,7 @@ import (
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/workers"
 	"dupcanon/triage"
+	"dupcanon/triage/intent"
 	"dupcanon/triage/judge"
 	"dupcanon/triage/plan"
 )
@@ -101,7 +104,26 @@ func report(number int) triage.Item {
 	}
 }
 
-func alwaysRight(_, prompt string) string {
+// writeCard restates a report in the words of its prompt.
+func writeCard(prompt string) string {
+	empty := map[intent.Shape]string{intent.Text: `""`, intent.List: "[]", intent.SourcedFacts: "[]", intent.Flag: "false", intent.Fraction: "0.9"}
+	var fields []string
+	for _, f := range intent.Fields(triage.Issue) {
+		value := empty[f.Shape]
+		if f.Only != "" {
+			value = strconv.Quote(f.Only)
+		} else if f.Name == "problem_statement" {
+			value = strconv.Quote(strings.Join(regexp.MustCompile(`\w{9}o`).FindAllString(prompt, -1), " "))
+		}
+		fields = append(fields, fmt.Sprintf("%q:%s", f.Name, value))
+	}
+	return "{" + strings.Join(fields, ",") + "}"
+}
+
+func alwaysRight(system, prompt string) string {
+	if strings.HasPrefix(system, intent.Instructions(triage.Issue)) {
+		return writeCard(prompt)
+	}
 	var q judge.Question
 	must(0, json.Unmarshal([]byte(prompt), &q))
 	var verdicts []string

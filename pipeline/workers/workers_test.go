@@ -40,6 +40,17 @@ func TestWorkersComeToWhatOneProcessDoes(t *testing.T) {
 	}
 }
 
+func TestWorkersWriteIntentCards(t *testing.T) {
+	t.Parallel()
+	cards := triage.Scope{Type: triage.Issue, Source: triage.SourceIntent}
+	team := newTeam(t, dbtest.Postgres(t), 3, true)
+	team.startWorker("m", llmtest.Options{})
+	got, want := must(team.run(cards, workers.CrewOptions{})), must(newTeam(t, dbtest.SQLite(t), 3, true).runLocally(cards))
+	if !reflect.DeepEqual(got, want) || got.counts[pipeline.Failed] != 0 || got.counts[pipeline.Embedded] != 12 {
+		t.Errorf("a worker came to\n%+v, want\n%+v", got, want)
+	}
+}
+
 func TestKillingAWorkerLosesNothing(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, dbtest.Postgres(t), bugs, false)
