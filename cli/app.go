@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +41,8 @@ type app struct {
 	// Each says whether that stream is a terminal.
 	inTTY, outTTY, errTTY bool
 	progress              *progressLine
+	// commands finds those in a message. It is nil unless they need rewording.
+	commands *regexp.Regexp
 
 	repo     string
 	database string

@@ -10,7 +10,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -54,7 +53,7 @@ func Main() int {
 		fmt.Fprintln(a.errOut, "Cancelled. What was finished is saved; run the command again to go on.")
 		return exitCancelled
 	}
-	fmt.Fprintln(a.errOut, "dupcanon:", text.Inert(err.Error()))
+	fmt.Fprintln(a.errOut, "dupcanon:", text.Inert(a.asTyped(err.Error())))
 	if errors.Is(err, ghclient.ErrNotAuthenticated) {
 		return exitNotAuthenticated
 	}
@@ -88,7 +87,7 @@ func (a *app) rootCommand() *cobra.Command {
 		{"Decide and close", []*cobra.Command{a.decideCommand(), a.planCloseCommand(), a.approveCommand(), a.applyCloseCommand(), a.undoCloseCommand()}},
 		{"Keep one source of truth", []*cobra.Command{a.searchCommand(), a.docsCommand(), a.conflictsCommand()}},
 		{"Measure and export", []*cobra.Command{a.labelCommand(), a.evaluateCommand(), a.backtestCommand(), a.auditCommand(), a.compareCommand(), a.exportCommand()}},
-		{"Work as a team", []*cobra.Command{a.dbCommand(), a.workerCommand()}},
+		{"Work as a team", []*cobra.Command{a.dbCommand(), a.workerCommand(), a.teamCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
@@ -96,12 +95,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	a.addCompletions(root)
+	a.nameProgram(root)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

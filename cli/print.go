@@ -63,12 +63,12 @@ func escapeControls(encoded string) string {
 
 // tell gives the user a message, apart from the data.
 func (a *app) tell(format string, args ...any) {
-	fmt.Fprintln(a.errOut, text.Inert(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.errOut, text.Inert(a.asTyped(fmt.Sprintf(format, args...))))
 }
 
 // say prints a line of data for people.
 func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.out, text.Inert(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.out, text.Inert(a.asTyped(fmt.Sprintf(format, args...))))
 }
 
 // table prints rows in columns that fit the terminal, or else tab-separated.

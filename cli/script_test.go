@@ -18,7 +18,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"dupcanon": func() { os.Exit(cli.Main()) }})
+	main := func() { os.Exit(cli.Main()) }
+	testscript.Main(m, map[string]func(){"dupcanon": main, "gh-dupcanon": main})
 }
 
 // TestScripts runs each scenario through the binary, on both stores. A scenario

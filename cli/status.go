@@ -140,5 +140,5 @@ func (a *app) commandFor(env *pipeline.Env, args string) string {
 	if a.source != triage.SourceRaw {
 		command += " --source " + string(a.source)
 	}
-	return command
+	return a.asTyped(command)
 }
