@@ -78,7 +78,7 @@ func (r *root) openRepo(repo triage.Repo) {
 	env.Repo, env.Progress = repo, nil
 	setting := desk.Setting{
 		Host: r.host, Env: &env, Jobs: jobs.NewRunner(r.host, &env),
-		Work: jobs.Work{Options: r.opts.Analyze, NoSync: r.opts.NoSync, Yes: r.opts.Yes},
+		Work: jobs.Work{Options: r.opts.Analyze, NoSync: r.opts.NoSync, Yes: r.opts.Yes, SyncFirst: r.opts.Demo},
 		Demo: r.opts.Demo, Key: r.opts.Key, AllowedSigners: r.opts.AllowedSigners, Browse: r.opts.Browse,
 		TurnTo: r.turnTo,
 	}

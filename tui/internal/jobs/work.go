@@ -19,6 +19,9 @@ type Work struct {
 	Options analyze.Options
 	NoSync  bool
 	Yes     bool
+	// SyncFirst analyses nothing until the sync has ended. Otherwise a first sync
+	// lets review start on the open items.
+	SyncFirst bool
 }
 
 // Everything syncs, unless NoSync, and then runs every stage.
@@ -65,7 +68,7 @@ func (w Work) sync(ctx context.Context, env *pipeline.Env, afterOpen func(contex
 	if len(opts.Types) == 0 {
 		return nil // documents alone
 	}
-	if afterOpen != nil {
+	if afterOpen != nil && !w.SyncFirst {
 		opts.AfterOpen = func(ctx context.Context) error { return errors.Join(maintainers(ctx), afterOpen(ctx)) }
 	}
 	if _, err := ingest.Sync(ctx, env, opts); err != nil {
