@@ -20,8 +20,8 @@ func TestNarrowKeepsWhatASearchNeeds(t *testing.T) {
 	items[5000].Title = "printer overheats"
 	items[5002].Title = "Printers overheat"
 
-	for number, wanted := range map[int][]int{101: {101, 4002, 6002}, 5001: {5001, 5003, 6002}} {
-		narrowed := Narrow(items, number, []int{6002})
+	for number, wanted := range map[int][]int{101: {101, 4002, 5303}, 5001: {5001, 5003, 5303}} {
+		narrowed := Narrow(items, number, []int{5303})
 		if len(narrowed) > narrowSample+2*narrowBest+2 {
 			t.Errorf("%d items are left", len(narrowed))
 		}
