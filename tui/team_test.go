@@ -32,11 +32,22 @@ func TestAReviewerIsNotSentToAPairThatAnotherHasDecided(t *testing.T) {
 	ann.expectDecisions("accept 3 1", "accept 2 1")
 }
 
+func TestAKeyPressedTwiceSettlesNothing(t *testing.T) {
+	ann, bea := twoReviewers(t)
+	bea.Press("/").Type("unnamed -twice").Press("enter").Expect("Queue 1/1")
+	ann.Press("a")
+	bea.Press("n", "n").Expect("Settle the dispute over #2 and #1?")
+	if len(bea.stored().Clusters.Rulings.Disputes) != 1 {
+		t.Fatalf("the pair is not disputed:\n%s", bea.Screen())
+	}
+	bea.Press("enter").Expect("That settles the dispute")
+}
+
 func TestReviewersSeeAndSettleADispute(t *testing.T) {
 	ann, bea := twoReviewers(t)
 	ann.Press("a")
 	bea.WaitFor("ann has just accepted this pair").Expect("#2 · duplicate")
-	bea.Press("n").Expect("Disputed: ann accepted #2 as a duplicate of #1, and bea rejected it.")
+	bea.Press("n").Expect("Disputed: ann accepted #2 as a duplicate of #1, and bea rejected it.", "#3 · duplicate?")
 	if row, ok := bea.stored().Row(2); ok {
 		t.Fatalf("the plan has %+v", row)
 	}

@@ -117,8 +117,12 @@ func (p *pane) moveOn() {
 		p.cursor.Select(p.cursor.Cursor + 1)
 		return
 	}
+	decided := p.current()
 	p.rerank()
 	next := p.cursor.Cursor
+	if next < len(p.entries) && p.entries[next].Key() == decided.Key() {
+		next++ // it is disputed, so it is still in the queue
+	}
 	if next == len(p.entries) {
 		// With nothing below, what was passed over comes up again.
 		next = 0

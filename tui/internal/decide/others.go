@@ -27,14 +27,30 @@ func (c consideration) disputed(p triage.Pair) bool {
 	return c.Board.Clusters.Rulings.Dispute(p) != nil
 }
 
-// dispute says who differs on the pair; latest is the last of their decisions.
-func (c consideration) dispute(latest triage.Decision) draw.Line {
-	advice := " Your decision settles it."
-	if latest.Seq > c.since {
-		advice = " To settle it, leave the pair and come back."
-	}
+// dispute says who differs on the pair.
+func (c consideration) dispute() draw.Line {
 	opinions := review.Opinions(c.Board.Clusters.Rulings.Dispute(c.pair)...)
-	return draw.Join(point(disputeMark, draw.Warn, draw.Textf(draw.Warn, "Disputed: %s.", opinions)), draw.Text(draw.Plain, advice))
+	return draw.Join(point(disputeMark, draw.Warn, draw.Textf(draw.Warn, "Disputed: %s.", opinions)), draw.Text(draw.Plain, " Your decision settles it."))
+}
+
+// storeOrSettle asks first if the pair became disputed while it was in view,
+// since the key may have been on its way already.
+func (p *Panel) storeOrSettle(req review.Request) {
+	host, board := p.desk.Host, p.desk.Board
+	dispute := board.Clusters.Rulings.Dispute(p.pair)
+	if dispute == nil || dispute.Latest().Seq <= p.since {
+		p.store(req)
+		return
+	}
+	host.Open(&ui.Sheet{
+		Host: host, Title: "Settle the dispute over " + p.pair.String() + "?",
+		Text: ui.Paragraphs(draw.Textf(draw.Plain, "Just now, %s. Your decision would replace these.", review.Opinions(dispute...))),
+		Actions: []ui.Binding{{Keys: "enter", Hint: string(req.Action) + " the pair", Run: func() {
+			host.Close()
+			p.since = board.Latest()
+			p.store(req)
+		}}},
+	})
 }
 
 // overtaken tells of a decision that a teammate made while the pair was in view.

@@ -113,7 +113,7 @@ func (p *Panel) seen() (left, right *triage.Item, ok bool) {
 
 func (p *Panel) decide(action triage.Action) {
 	if left, right, ok := p.seen(); ok {
-		p.store(review.Request{Action: action, Via: triage.ViaKey, Choices: []review.Choice{{Item: left, Target: right}}})
+		p.storeOrSettle(review.Request{Action: action, Via: triage.ViaKey, Choices: []review.Choice{{Item: left, Target: right}}})
 	}
 }
 
@@ -121,7 +121,10 @@ func (p *Panel) store(req review.Request) {
 	shown := p.pair
 	req.Shown = p.since
 	p.desk.Decide(req, func() {
-		p.since = p.desk.Board.Latest()
+		// A second key in haste must not settle the dispute that the first began.
+		if p.pair == shown && p.desk.Board.Clusters.Rulings.Dispute(shown) == nil {
+			p.since = p.desk.Board.Latest()
+		}
 		if p.pair == shown && p.desk.Selection == shown {
 			p.decided()
 		}

@@ -165,7 +165,7 @@ func (c consideration) standing() draw.Line {
 	case !ok:
 		return nil
 	case c.disputed(c.pair):
-		return c.dispute(d)
+		return c.dispute()
 	case d.Via == triage.ViaReopen:
 		return warning("#%d was closed as a duplicate and reopened, which counts as a reject.", d.Number)
 	case d.Action == triage.Accept && !c.Board.Facts.Current(d.Pair, d.ItemHash, d.TargetHash):
