@@ -28,7 +28,7 @@ func stored(ctx context.Context, env *pipeline.Env) (*db.Repo, error) {
 		counts, err = repo.Items.Counts(ctx, triage.Chunk)
 	}
 	if errors.Is(err, db.ErrUnknownRepo) || err == nil && counts == (db.ItemCounts{}) {
-		return nil, fmt.Errorf("%[1]s has no documents: check the name, or add some with `dupcanon docs ingest -R %[1]s PATH`", env.Repo)
+		return nil, fmt.Errorf("%[1]s has no documents with any text: check the name, or add some with `dupcanon docs ingest -R %[1]s PATH`", env.Repo)
 	}
 	return repo, err
 }

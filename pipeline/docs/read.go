@@ -165,7 +165,9 @@ func Parse(d triage.Document, content io.Reader) (chunk.File, error) {
 		return chunk.File{}, err
 	case len(data) > maxFileSize:
 		return chunk.File{}, fmt.Errorf("it is larger than %d MiB; split it or leave it out", maxFileSize>>20)
-	case !utf8.Valid(data) || slices.Contains(data, 0):
+	case slices.Contains(data, 0):
+		return chunk.File{}, errors.New("it holds NUL bytes, as no text does; remove them, or save it as UTF-8")
+	case !utf8.Valid(data):
 		return chunk.File{}, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	sum := sha256.Sum256(data)

@@ -25,8 +25,10 @@ type Disagreement struct {
 	// Context counts the words of meaning that both statements have. With few, it
 	// takes a heading or the text around them to tell what they are about.
 	Context int
-	// Exact says that the statements differ in nothing else.
-	Exact bool
+	// Exact says that the statements differ in nothing else, and Alone that the
+	// texts differ in no other statement.
+	Exact, Alone bool
+	InCode       bool
 	// Prescribes says that it tells how things are meant to be, as a limit or a
 	// request does, and not just what somebody saw.
 	Prescribes bool
@@ -131,7 +133,7 @@ func (c *Comparison) Disagreements() []Disagreement {
 		lastSentence = fromA
 		_, beforeA := c.a.count(fromA, e.atA)
 		_, beforeB := c.b.count(fromB, e.atB)
-		context, _ := c.a.count(fromA, toA)
+		context := c.a.context(fromA, toA)
 		_, afterA := c.a.count(e.atA+len(e.a), toA)
 		_, afterB := c.b.count(e.atB+len(e.b), toB)
 		rest := max(c.a.reworded(e.atA+len(e.a), toA), c.b.reworded(e.atB+len(e.b), toB))
@@ -142,17 +144,34 @@ func (c *Comparison) Disagreements() []Disagreement {
 		if field {
 			context = 0 // its own words are the value
 		}
+		_, inA := c.a.count(fromA, toA)
+		_, inB := c.b.count(fromB, toB)
+		_, onlyA, onlyB := c.Counts()
+		quoteA, quoteB := c.a.around(e.atA, len(e.a), fromA, toA), c.b.around(e.atB, len(e.b), fromB, toB)
+		if field {
+			quoteA, quoteB = c.a.line(fromA), c.b.line(fromB)
+		}
 		found = append(found, Disagreement{
 			Kind: kind, Context: context,
 			Exact:      afterA+afterB == 0,
 			Prescribes: slices.ContainsFunc(c.a.tokens[fromA:max(fromA, e.atA)], func(t token) bool { return prescribing[t.form] }),
-			A:          c.a.around(e.atA, len(e.a), fromA, toA), B: c.b.around(e.atB, len(e.b), fromB, toB),
+			Alone:      inA == onlyA && inB == onlyB, InCode: c.a.tokens[fromA].fenced, A: quoteA, B: quoteB,
 		})
 		if len(found) == most {
 			break
 		}
 	}
 	return found
+}
+
+// context counts the unchanged words that say something.
+func (s *side) context(from, to int) (n int) {
+	for i := from; i < to; i++ {
+		if t := s.tokens[i]; !s.changed[i] && t.class != filler && !t.reference {
+			n++
+		}
+	}
+	return n
 }
 
 // reworded counts the changed words that are no values.
@@ -186,10 +205,14 @@ func (s *side) around(at, n, from, to int) string {
 	return s.quote(s.tokens[min(max(at-margin, from), to-1):min(at+n+margin, to)])
 }
 
-func (s *side) quote(tokens []token) string {
-	return fmt.Sprintf("%.80s", strings.NewReplacer("`", "", `"`, "", "*", "").Replace(s.cite(spanOf(tokens))))
+// line quotes from a word to the end of its line.
+func (s *side) line(at int) string {
+	line, _, _ := strings.Cut(s.text[s.tokens[at].Start:], "\n")
+	return fmt.Sprintf("%.80s", strings.TrimSpace(line))
 }
 
-func (s *side) cite(span Span) string {
-	return strings.Join(strings.Fields(s.text[span.Start:span.End]), " ")
+func (s *side) quote(tokens []token) string {
+	span := spanOf(tokens)
+	words := strings.Join(strings.Fields(s.text[span.Start:span.End]), " ")
+	return fmt.Sprintf("%.80s", strings.NewReplacer("`", "", `"`, "", "*", "").Replace(words))
 }

@@ -26,6 +26,9 @@ type token struct {
 	sentence int
 	// literal marks code, and the parts of a name such as no-save.
 	literal bool
+	fenced  bool
+	// reference marks a link's target, and a number such as #12. They state nothing.
+	reference bool
 }
 
 var (
@@ -47,9 +50,9 @@ func set(words string) map[string]bool {
 
 func tokenize(s string) []token {
 	var (
-		tokens           []token
-		sentence, cursor int
-		fenced, quoted   bool
+		tokens                 []token
+		sentence, cursor       int
+		fenced, quoted, inLink bool
 	)
 	for word := range text.Words(s) {
 		t := token{Span: locate(s, word, cursor, tokens), form: strings.ToLower(word)}
@@ -60,9 +63,11 @@ func tokenize(s string) []token {
 				sentence++
 				quoted = false
 			}
+			inLink = strings.Contains(gap, "](") || inLink && !strings.ContainsAny(gap, ") \n")
 			fences := strings.Count(gap, "```")
 			fenced, quoted = fenced != (fences%2 == 1), quoted != ((strings.Count(gap, "`")-3*fences)%2 == 1)
 		}
+		t.fenced, t.reference = fenced, inLink || strings.HasSuffix(gap, "#")
 		t.sentence, t.literal = sentence, fenced || quoted || strings.HasSuffix(gap, "-")
 		tokens = appendToken(tokens, t, gap)
 	}
@@ -101,6 +106,8 @@ func appendToken(tokens []token, t token, gap string) []token {
 		last = &tokens[len(tokens)-1]
 	}
 	switch {
+	case t.reference:
+		t.class, t.literal = content, true
 	case last != nil && t.form == "t" && (gap == "'" || gap == "’"):
 		if whole, ok := contracted[last.form]; ok {
 			last.form = whole

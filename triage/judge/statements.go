@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,7 +45,8 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 		v.Relation, v.Confidence, v.Reason = relation, math.Round(confidence*1e4)/1e4, reason
 	}
 	for _, d := range c.Disagreements() {
-		if statesOneFact(c, d, oneHeading) {
+		// Under headings that name two releases, each statement holds for its own.
+		if statesOneFact(c, d, oneHeading) && (oneHeading || !namesRelease(p.a) || !namesRelease(p.b)) {
 			find(triage.Contradictory, flagConfidence, d.String())
 			return
 		}
@@ -81,15 +83,29 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 func statesOneFact(c *contrast.Comparison, d contrast.Disagreement, oneHeading bool) bool {
 	_, _, swapped := c.Swap()
 	switch {
+	case d.InCode && !oneHeading:
+		return false
 	case d.Context < standsAlone:
 		shared, onlyA, onlyB := c.Counts()
 		onlyValue := shared > 0 && max(onlyA, onlyB) == 1
-		return oneHeading && (c.Shared() >= nearIdentical || onlyValue) || onlyValue && d.Context == standsAlone-1 && d.Context == shared
+		return oneHeading && (c.Shared() >= nearIdentical || onlyValue || d.Alone && shared > standsAlone) || onlyValue && d.Context == standsAlone-1 && d.Context == shared
 	case d.Context >= 2*standsAlone:
 		return true
 	default:
 		return c.Shared() >= 0.6 || !swapped
 	}
+}
+
+var release = regexp.MustCompile(`(?i)\d\.\d|\d{4}-\d\d|\b(v|version )\d`)
+
+// namesRelease reports whether a chunk's heading does. The opening words that
+// stand in for a missing heading are none, and nor is a section's number.
+func namesRelease(it *triage.Item) bool {
+	title := it.Title
+	if number, rest, ok := strings.Cut(title, " "); ok && strings.Trim(number, "0123456789.") == "" {
+		title = rest
+	}
+	return release.MatchString(title) && !strings.HasPrefix(it.Body, it.Title)
 }
 
 // flagReports turns the verdict on two reports into a contradiction if they say

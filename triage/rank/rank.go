@@ -90,9 +90,9 @@ func Search(items []triage.Item, q Query) []Hit {
 	for i := range hits {
 		it := &items[hits[i].Number]
 		if hits[i].Number = it.Number; q.Body == "" {
-			hits[i].Score *= 0.6
+			hits[i].Score /= 2
 			if i < finalists {
-				hits[i].Score += 0.4 * exactness(it, spelled(q.Title))
+				hits[i].Score += exactness(it, q.Title) / 2
 			}
 		}
 	}
@@ -109,16 +109,19 @@ func termsOf(word string) []string {
 }
 
 // exactness is how literally an item has a phrase, from 0 to 1.
-func exactness(it *triage.Item, phrase string) float64 {
-	switch title := spelled(it.Title); {
+func exactness(it *triage.Item, typed string) float64 {
+	switch title, phrase := spelled(it.Title), spelled(typed); {
+	case title == phrase && it.Passage == nil:
+		return 0.85
 	case title == phrase && opensSection(it):
-		return 1
+		// Of sections with one heading, the one that most pages repeat is meant.
+		return 1 - 0.3/float64(len(it.Passage.Origins))
 	case title == phrase:
-		return 0.6
+		return 0.5
 	case strings.Contains(title, phrase):
-		return 0.4
+		return 0.35
 	case strings.Contains(spelled(it.Body), phrase):
-		return 0.3
+		return 0.25
 	default:
 		return 0
 	}
@@ -126,7 +129,7 @@ func exactness(it *triage.Item, phrase string) float64 {
 
 // opensSection is false for a chunk that only continues under its heading.
 func opensSection(it *triage.Item) bool {
-	return it.Passage == nil || slices.ContainsFunc(it.Passage.Origins, func(o triage.Origin) bool {
+	return slices.ContainsFunc(it.Passage.Origins, func(o triage.Origin) bool {
 		return o.EndLine-o.StartLine > strings.Count(it.Body, "\n")
 	})
 }
