@@ -83,6 +83,32 @@ func TestKillingAWorkerLosesNothing(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatIsStoppedFinishesItsCalls(t *testing.T) {
+	t.Parallel()
+	team := newTeam(t, dbtest.Postgres(t), bugs, false)
+	busy := make(chan struct{})
+	announce := sync.OnceFunc(func() { close(busy) })
+	leaver := team.startWorker("m", llmtest.Options{Delay: slow.Delay, Fault: func(llmtest.Call) llmtest.Fault {
+		announce()
+		return ""
+	}})
+	var (
+		got outcome
+		run errgroup.Group
+	)
+	run.Go(func() (err error) {
+		got, err = team.run(issues, workers.CrewOptions{})
+		return err
+	})
+	<-busy
+	must(0, leaver.stop())
+	other := team.startWorker("m", llmtest.Options{})
+	must(0, run.Wait())
+	if want := alone(t, bugs, false); !reflect.DeepEqual(got, want) || calls(leaver.Server, other.Server) != want.usage.Calls {
+		t.Errorf("with %d and %d calls the run came to\n%+v, want\n%+v", calls(leaver.Server), calls(other.Server), got, want)
+	}
+}
+
 func TestTheCapHoldsForAllWorkersTogether(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, dbtest.Postgres(t), bugs, false)
@@ -183,10 +209,10 @@ func TestAnEditDuringARunDoesNotKeepItGoing(t *testing.T) {
 	}
 }
 
-// BenchmarkWorkers judges 480 reports against model servers that take 200 ms a
+// BenchmarkWorkers judges 800 reports against model servers that take 200 ms a
 // call. Each worker is a process with a server of its own. Run it with -benchtime 1x.
 func BenchmarkWorkers(b *testing.B) {
-	const bugs = 120
+	const bugs = 200
 	want := alone(b, bugs, false)
 	for _, n := range []int{1, 3} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
