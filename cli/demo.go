@@ -29,7 +29,8 @@ func (a *app) demoCommand() *cobra.Command {
 		Long: "Try the workbench on a fictional repository, with a GitHub that lives in memory. It needs no\n" +
 			"network, key or token, reads none of your settings or data, and keeps nothing.\n" +
 			"Without a terminal it prints the plan.",
-		Args: cobra.NoArgs,
+		Example: "  dupcanon demo\n  dupcanon demo --source intent",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			env, err := a.openDemo(cmd)
 			if err != nil {

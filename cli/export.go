@@ -79,7 +79,7 @@ func (a *app) exportCommand() *cobra.Command {
 		{"queue", "The pairs to decide, in review order", a.exportQueue},
 	} {
 		cmd.AddCommand(&cobra.Command{
-			Use: kind.name, Short: kind.short, Args: cobra.NoArgs,
+			Use: kind.name, Short: kind.short, Example: "  dupcanon export " + kind.name + " --type issue --jq .number", Args: cobra.NoArgs,
 			RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) error { return a.export(ctx, env, kind.export) }),
 		})
 	}

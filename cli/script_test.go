@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 //	exits CODE PROGRAM ARG...   like exec, and checks the exit code
 //	capture NAME                sets $NAME to the last standard output, trimmed
 //	replace FILE OLD NEW        replaces text that the file must hold
+//	shellblocks PAGE FILE       writes the sh blocks of a page under $DOCS to a file
 //	eventually REGEXP PROGRAM ARG...
 //	                            runs the program until its output matches
 //	github ...                  serves and changes a sandbox; see githubCommand
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 //
 // and the condition [postgres].
 func TestScripts(t *testing.T) {
-	items, err := filepath.Abs("testdata/widgets.jsonl")
+	here, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +51,7 @@ func TestScripts(t *testing.T) {
 				RequireExplicitExec: true,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"exits": exitsCommand, "capture": captureCommand, "eventually": eventuallyCommand,
-					"replace": replaceCommand, "github": githubCommand, "model": modelCommand,
+					"replace": replaceCommand, "shellblocks": shellBlocksCommand, "github": githubCommand, "model": modelCommand,
 				},
 				Condition: func(cond string) (bool, error) {
 					if cond != "postgres" {
@@ -64,7 +65,8 @@ func TestScripts(t *testing.T) {
 					env.Setenv("DUPCANON_DB", database(tb))
 					env.Setenv("DUPCANON_HOME", filepath.Join(env.WorkDir, "home"))
 					env.Setenv("DUPCANON_USER", "triager")
-					env.Setenv("ITEMS", items)
+					env.Setenv("ITEMS", filepath.Join(here, "testdata", "widgets.jsonl"))
+					env.Setenv("DOCS", filepath.Join(here, "..", "docs"))
 					return setUpGitHub(env)
 				},
 			})
@@ -115,4 +117,12 @@ func eventuallyCommand(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Fatalf("the output never matched %s", args[0])
+}
+
+func shellBlocksCommand(ts *testscript.TestScript, _ bool, args []string) {
+	var script strings.Builder
+	for _, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(ts.ReadFile(args[0]), -1) {
+		script.WriteString(block[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(script.String()), 0o600))
 }
