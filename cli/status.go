@@ -45,7 +45,7 @@ func (a *app) printStatus(env *pipeline.Env, s status.Status) {
 	a.say("%s", env.Repo)
 	if s.Maintainers.Known() {
 		a.field("maintainers", "%d, from the %s", len(s.Maintainers.Logins), s.Maintainers.Origin)
-	} else {
+	} else if len(s.Scopes) > 0 || s.Documents == nil {
 		a.field("maintainers", "unknown, so nothing can be closed")
 	}
 	for _, u := range s.Usage {
@@ -53,6 +53,10 @@ func (a *app) printStatus(env *pipeline.Env, s status.Status) {
 	}
 	for _, scope := range s.Scopes {
 		a.printScopeStatus(scope)
+	}
+	if d := s.Documents; d != nil {
+		a.say("\ndocuments: %d, with %s, of which %d are canonical", d.Documents, counted(d.Passages, "passage"), d.Canonicals)
+		a.field("review", "%d to decide, %s pending", d.ToReview, counted(d.Contradictions[triage.ConflictPending], "contradiction"))
 	}
 	a.say("\nNext: %s\n  %s", s.Next.Why, a.nextCommand(env, s.Next))
 }
@@ -82,6 +86,9 @@ func (a *app) printScopeStatus(s status.Scope) {
 	a.field("review", "%d to decide, %d decided, %d perhaps already fixed", s.Queue, s.Decided, s.AlreadyFixed)
 	if s.Disputed > 0 {
 		a.field("disputed", "%s on which reviewers differ", counted(s.Disputed, "pair"))
+	}
+	if s.Contradictions > 0 {
+		a.field("conflicts", "%s pending", counted(s.Contradictions, "contradiction"))
 	}
 	if s.Plan.Closes == 0 {
 		a.field("plan", "no closes")
@@ -127,6 +134,10 @@ func (a *app) nextCommand(env *pipeline.Env, next status.Step) string {
 		return a.commandFor(env, "plan-close --accepted-only")
 	case status.SignAll:
 		return a.commandFor(env, "plan-close")
+	case status.ReviewDocuments:
+		return a.asTyped("dupcanon --type doc -R " + env.Repo.String())
+	case status.ExportDocuments:
+		return a.commandFor(env, "docs export")
 	case status.Review:
 		return a.commandFor(env, "")
 	default:

@@ -6,6 +6,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/closing"
+	"dupcanon/pipeline/docs"
 	"dupcanon/pipeline/status"
 	"dupcanon/triage"
 )
@@ -15,6 +16,7 @@ type statusJSON struct {
 	MaintainersKnown bool              `json:"maintainers_known"`
 	Types            []scopeStatusJSON `json:"types"`
 	Usage            []usageJSON       `json:"usage"`
+	Documents        *docs.Stats       `json:"documents"`
 	NextStep         string            `json:"next_step"`
 }
 
@@ -50,7 +52,7 @@ type sequelJSON struct {
 }
 
 func newStatusJSON(env *pipeline.Env, s status.Status, next string) statusJSON {
-	out := statusJSON{env.Repo.String(), s.Maintainers.Known(), []scopeStatusJSON{}, []usageJSON{}, next}
+	out := statusJSON{env.Repo.String(), s.Maintainers.Known(), []scopeStatusJSON{}, []usageJSON{}, s.Documents, next}
 	for _, u := range s.Usage {
 		out.Usage = append(out.Usage, usageJSON{u.Model, pipeline.Usage{Calls: u.Calls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens}})
 	}

@@ -21,6 +21,9 @@ type Library struct {
 	queued  map[int][]int
 }
 
+// ErrNoDocuments is wrapped in the error for a collection that never had a chunk.
+var ErrNoDocuments = errors.New("no documents with any text")
+
 func stored(ctx context.Context, env *pipeline.Env) (*db.Repo, error) {
 	repo, err := env.Store.Repo(ctx, env.Repo)
 	var counts db.ItemCounts
@@ -28,7 +31,7 @@ func stored(ctx context.Context, env *pipeline.Env) (*db.Repo, error) {
 		counts, err = repo.Items.Counts(ctx, triage.Chunk)
 	}
 	if errors.Is(err, db.ErrUnknownRepo) || err == nil && counts == (db.ItemCounts{}) {
-		return nil, fmt.Errorf("%[1]s has no documents with any text: check the name, or add some with `dupcanon docs ingest -R %[1]s PATH`", env.Repo)
+		return nil, fmt.Errorf("%[1]s has %[2]w: check the name, or add some with `dupcanon docs ingest -R %[1]s PATH`", env.Repo, ErrNoDocuments)
 	}
 	return repo, err
 }

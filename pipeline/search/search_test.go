@@ -47,7 +47,7 @@ func tracker(t *testing.T, store *db.Store) *pipeline.Env {
 		"Editor crashes on saving|The window vanishes when a drawing is saved.",
 		"Segfault while writing a file|Saving crashes it.",
 		"Saving is slow|A large drawing takes a minute to be saved.",
-		"Dark theme|The toolbar stays white.",
+		"Dark theme|The toolbar stays white in paintSidebar and draw_ruler2x.",
 		"无法打开文件|打开文件时出现错误",
 	} {
 		title, body, _ := strings.Cut(text, "|")
@@ -67,11 +67,11 @@ func expect(t *testing.T, env *pipeline.Env, q search.Query, want string) search
 	check(t, err)
 	var got []string
 	for _, r := range found.Results {
-		result := fmt.Sprint(r.Item.Number)
+		numbers := []string{fmt.Sprint(r.Item.Number)}
 		for _, v := range r.Variants {
-			result += fmt.Sprint("+", v.Number)
+			numbers = append(numbers, fmt.Sprint(v.Number))
 		}
-		got = append(got, result)
+		got = append(got, strings.Join(numbers, "+"))
 	}
 	if strings.Join(got, " ") != want {
 		t.Errorf("%+v finds %q, want %q", q, got, want)
@@ -86,6 +86,8 @@ func TestOneResultForEachCluster(t *testing.T) {
 		expect(t, env, search.Query{Text: "segfault"}, "1+2")
 		expect(t, env, search.Query{Text: "segfault", State: triage.OnlyOpen}, "")
 		expect(t, env, search.Query{Text: "saving is slow", Limit: 1}, "3")
+		expect(t, env, search.Query{Text: "sidebar"}, "4")
+		expect(t, env, search.Query{Text: "Rulers"}, "4")
 		expect(t, env, search.Query{Text: "打开"}, "5")
 		expect(t, env, search.Query{Text: "'; DROP TABLE items --"}, "")
 		slow, err := review.Find(t.Context(), env, 3)

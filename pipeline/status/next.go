@@ -1,6 +1,10 @@
 package status
 
-import "slices"
+import (
+	"slices"
+
+	"dupcanon/triage"
+)
 
 // StepKind is a thing to do next.
 type StepKind int
@@ -13,6 +17,8 @@ const (
 	Sign    // the accepted closes
 	SignAll // the whole plan
 	Review
+	ReviewDocuments
+	ExportDocuments
 )
 
 // Step is the most useful thing to do next.
@@ -42,6 +48,10 @@ func nextStep(s Status) Step {
 		return Step{Kind: Run, Why: "analyse what is new"}
 	case some(func(s Scope) bool { return s.Queue > 0 }):
 		return Step{Kind: Review, Why: "review the queue"}
+	case s.Documents != nil && s.Documents.ToReview+s.Documents.Contradictions[triage.ConflictPending] > 0:
+		return Step{Kind: ReviewDocuments, Why: "review the documents"}
+	case s.Documents != nil && len(s.Scopes) == 0:
+		return Step{Kind: ExportDocuments, Why: "export the canonical chunks"}
 	default:
 		return Step{Kind: Run, Why: "look for new items"}
 	}

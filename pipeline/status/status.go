@@ -4,12 +4,15 @@ package status
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"dupcanon/db"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/closing"
+	"dupcanon/pipeline/docs"
 	"dupcanon/triage"
 )
 
@@ -18,7 +21,9 @@ type Status struct {
 	Maintainers triage.Maintainers
 	Usage       []db.ModelUsage
 	Scopes      []Scope
-	Next        Step
+	// Documents is nil if there are none.
+	Documents *docs.Stats
+	Next      Step
 }
 
 // Scope is the state of one type of item under one source.
@@ -32,7 +37,7 @@ type Scope struct {
 	Failures  []Failures
 
 	// These count pairs.
-	Queue, Decided, Disputed, AlreadyFixed int
+	Queue, Decided, Disputed, Contradictions, AlreadyFixed int
 
 	Plan closing.Summary
 	// Signed is nil if no run ever was.
@@ -53,6 +58,7 @@ func Read(ctx context.Context, env *pipeline.Env, scopes []triage.Scope) (Status
 	if err != nil {
 		return Status{}, err
 	}
+	scopes = slices.DeleteFunc(slices.Clone(scopes), func(s triage.Scope) bool { return !s.Type.Policy().Closes })
 	s := Status{Scopes: make([]Scope, len(scopes))}
 	if s.Maintainers, err = repo.Maintainers.Get(ctx); err != nil {
 		return s, err
@@ -68,6 +74,11 @@ func Read(ctx context.Context, env *pipeline.Env, scopes []triage.Scope) (Status
 		if err := s.Scopes[i].readBoard(ctx, env); err != nil {
 			return s, err
 		}
+	}
+	if library, err := docs.Load(ctx, env); err == nil {
+		s.Documents = new(library.Stats())
+	} else if !errors.Is(err, docs.ErrNoDocuments) {
+		return s, err
 	}
 	s.Next = nextStep(s)
 	return s, nil
@@ -109,6 +120,7 @@ func (s *Scope) readBoard(ctx context.Context, env *pipeline.Env) error {
 	rulings := board.Clusters.Rulings
 	s.Setup, s.Aftermath = board.Facts.Setup, closing.Aftermath(board.Facts)
 	s.Queue, s.AlreadyFixed, s.Disputed = len(board.Queue), len(board.Fixed), len(rulings.Disputes)
+	s.Contradictions = rulings.PendingConflicts()
 	s.Decided = len(rulings.Accepts) + len(rulings.Rejects) + len(rulings.Skips)
 	if s.Plan, err = closing.Describe(ctx, env, board, board.Plan); err != nil {
 		return err

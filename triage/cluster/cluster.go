@@ -70,12 +70,10 @@ func Build(facts *triage.Facts, evidence *judge.Evidence) *Partition {
 	// The root of each set is its canonical.
 	sets := newForest(rulings.barriers())
 	var links []Link
-	join := func(pair triage.Pair, kind LinkKind) bool {
-		joined := !rulings.Archived(pair.Number) && !rulings.Archived(pair.Target) && sets.join(pair, p.order.compare)
-		if joined {
+	join := func(pair triage.Pair, kind LinkKind) {
+		if !rulings.Archived(pair.Number) && !rulings.Archived(pair.Target) && sets.join(pair, p.order.compare) {
 			links = append(links, Link{pair, kind})
 		}
-		return joined
 	}
 	for _, pair := range rulings.closes {
 		join(pair, ByClose)

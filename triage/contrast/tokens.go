@@ -80,7 +80,7 @@ func endsStatement(gap string, fenced bool) bool {
 	if _, next, broken := strings.Cut(gap, "\n"); broken {
 		next = strings.TrimLeft(next, " \t")
 		if fenced || strings.Contains(next, "\n") || strings.HasPrefix(next, "```") || strings.HasPrefix(next, "|") ||
-			len(next) > 1 && next[1] == ' ' && strings.Contains("-*+", next[:1]) {
+			len(next) > 1 && next[1] == ' ' && strings.ContainsAny(next[:1], "-*+") {
 			return true
 		}
 	}
@@ -157,8 +157,17 @@ func wordForm(word string) (string, class) {
 	return word, filler
 }
 
-// opposites are pairs of stems, each of which denies the other.
-var opposites = set("true/fals enabl/disabl on/off yes/no alway/never allow/deni allow/forbidden includ/exclud requir/option")
+// opposites has the forms of pairs of words, each of which denies the other.
+var opposites = func() map[[2]string]bool {
+	forms := make(map[[2]string]bool)
+	for pair := range set("true/false enabled/disabled on/off yes/no always/never allowed/denied allowed/forbidden included/excluded required/optional") {
+		a, b, _ := strings.Cut(pair, "/")
+		a, _ = wordForm(a)
+		b, _ = wordForm(b)
+		forms[[2]string{a, b}], forms[[2]string{b, a}] = true, true
+	}
+	return forms
+}()
 
 func opposed(x, y token) bool {
 	a, b := x.form, y.form
@@ -167,5 +176,5 @@ func opposed(x, y token) bool {
 			return true
 		}
 	}
-	return opposites[a+"/"+b] || opposites[b+"/"+a]
+	return opposites[[2]string{a, b}]
 }

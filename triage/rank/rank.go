@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"dupcanon/triage"
 	"dupcanon/triage/internal/parallel"
@@ -151,6 +152,11 @@ func scan(items []triage.Item, terms map[string]int) []row {
 	workers := runtime.GOMAXPROCS(0)
 	parallel.Each(workers, func(w int) {
 		s := scanner{terms: terms, known: make(map[string][]int32), counts: make([]int32, len(terms))}
+		for term := range terms {
+			if len(term) > 1 {
+				s.openings[pairAt(term, 0)] = true
+			}
+		}
 		for i := w; i < len(items); i += workers {
 			rows[i] = s.read(&items[i])
 		}
@@ -162,6 +168,22 @@ type scanner struct {
 	terms  map[string]int
 	known  map[string][]int32 // the query's terms in each word met so far
 	counts []int32
+	// openings has the first two letters of each of the query's terms.
+	openings [1 << 10]bool
+}
+
+func pairAt(s string, i int) int { return int(s[i]&31)<<5 | int(s[i+1]&31) } // whatever their case
+
+// mayMatch spares most words the stemmer, which changes only how a word ends.
+func (s *scanner) mayMatch(word string) bool {
+	for i := range len(word) - 1 {
+		// A part of an identifier begins after a digit or an underscore, or with no small letter.
+		begins := i == 0 || word[i] < 'a' || word[i-1] < 'A' || word[i-1] == '_'
+		if word[i] >= utf8.RuneSelf || begins && s.openings[pairAt(word, i)] {
+			return true
+		}
+	}
+	return len(word) == 1
 }
 
 func (s *scanner) read(it *triage.Item) (r row) {
@@ -196,6 +218,9 @@ func (s *scanner) read(it *triage.Item) (r row) {
 }
 
 func (s *scanner) match(word string) []int32 {
+	if !s.mayMatch(word) {
+		return nil
+	}
 	found, ok := s.known[word]
 	if !ok {
 		for _, term := range termsOf(word) {
