@@ -23,6 +23,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"dupcanon/cli/internal/flagval"
+	"dupcanon/cli/internal/progress"
 	"dupcanon/cli/internal/settings"
 	"dupcanon/db"
 	"dupcanon/ghclient"
@@ -40,7 +42,7 @@ type app struct {
 	out, errOut io.Writer
 	// Each says whether that stream is a terminal.
 	inTTY, outTTY, errTTY bool
-	progress              *progressLine
+	progress              *progress.Line
 	// commands finds those in a message. It is nil unless they need rewording.
 	commands *regexp.Regexp
 
@@ -55,28 +57,25 @@ type app struct {
 	cleanups []func()
 }
 
-// allTypes is the --type that means every one.
-const allTypes triage.ItemType = "all"
-
 func newApp() *app {
 	a := &app{
 		in: os.Stdin, out: os.Stdout,
 		inTTY: term.IsTerminal(os.Stdin), outTTY: term.IsTerminal(os.Stdout), errTTY: term.IsTerminal(os.Stderr),
 		itemType: allTypes, source: triage.SourceRaw,
 	}
-	a.progress = newProgressLine(os.Stderr, a.errTTY)
+	a.progress = progress.New(os.Stderr, a.errTTY)
 	a.errOut = a.progress
-	a.onClose(a.progress.stop)
+	a.onClose(a.progress.Stop)
 	return a
 }
 
 func (a *app) addGlobalFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&a.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO` (default: this checkout's)")
 	flags.StringVar(&a.database, "db", "", "a postgres:// URL or a SQLite file `path` (default: $DUPCANON_DB, else in the data directory)")
-	flags.Var(oneOf(&a.itemType, triage.Issue, triage.PullRequest, triage.Chunk, allTypes), "type", "the type of item; doc is a chunk of the documents")
-	flags.Var(oneOf(&a.source, triage.SourceRaw, triage.SourceIntent), "source", "compare items by their own text, or by their intent cards")
+	flags.Var(flagval.OneOf(&a.itemType, triage.Issue, triage.PullRequest, triage.Chunk, allTypes), "type", "the type of item; doc is a chunk of the documents")
+	flags.Var(flagval.OneOf(&a.source, triage.SourceRaw, triage.SourceIntent), "source", "compare items by their own text, or by their intent cards")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
-	flags.Var(jqFlag{&a.jq}, "jq", "print JSON, filtered by a jq `expression`")
+	flags.Var(flagval.JQ(&a.jq), "jq", "print JSON, filtered by a jq `expression`")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "answer yes instead of being asked")
 }
 
@@ -86,41 +85,6 @@ func (a *app) close() {
 	for _, cleanup := range slices.Backward(a.cleanups) {
 		cleanup()
 	}
-}
-
-func (a *app) types() []triage.ItemType {
-	if a.itemType == allTypes {
-		return triage.GitHubTypes()
-	}
-	return []triage.ItemType{a.itemType}
-}
-
-func (a *app) scopes() []triage.Scope {
-	var scopes []triage.Scope
-	for _, t := range a.types() {
-		scopes = append(scopes, triage.Scope{Type: t, Source: a.source})
-	}
-	return scopes
-}
-
-// filledScopes are the scopes asked for, less those without items unless the
-// type was named.
-func (a *app) filledScopes(ctx context.Context, env *pipeline.Env) ([]triage.Scope, error) {
-	repo, err := env.Stored(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var filled []triage.Scope
-	for _, scope := range a.scopes() {
-		counts, err := repo.Items.Counts(ctx, scope.Type)
-		if err != nil {
-			return nil, err
-		}
-		if counts != (db.ItemCounts{}) || a.itemType != allTypes {
-			filled = append(filled, scope)
-		}
-	}
-	return filled, nil
 }
 
 // withEnv makes a command's RunE from a function that works on the repository.
@@ -157,7 +121,7 @@ func (a *app) databaseLocation() string {
 func (a *app) newEnv(cmd *cobra.Command, database, dataDir, configDir string) (*pipeline.Env, error) {
 	env := &pipeline.Env{
 		DataDir: dataDir, ConfigDir: configDir, Command: cmd.Name(),
-		Now: time.Now, Rand: rand.Reader, Progress: a.progress.show,
+		Now: time.Now, Rand: rand.Reader, Progress: a.progress.Show,
 	}
 	var err error
 	if env.RunID, err = env.NewID(); err != nil {

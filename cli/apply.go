@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/closing"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 type outcomeJSON struct {
@@ -76,33 +77,16 @@ func (a *app) undoCloseCommand() *cobra.Command {
 		}
 		return a.finishWrites(env, opts.RunID, result, err)
 	})
-	cmd.Flags().Var(numbersFlag{&opts.Numbers}, "number", "reopen only this item; it may be repeated")
+	cmd.Flags().Var(flagval.Numbers(&opts.Numbers), "number", "reopen only this item; it may be repeated")
 	return cmd
-}
-
-// numbersFlag gathers the numbers of items.
-type numbersFlag struct{ values *[]int }
-
-func (f numbersFlag) Type() string   { return "N" }
-func (f numbersFlag) String() string { return "" }
-
-func (f numbersFlag) Set(s string) error {
-	for part := range strings.SplitSeq(s, ",") {
-		var n int
-		if err := numberFlag(&n).Set(strings.TrimSpace(part)); err != nil {
-			return err
-		}
-		*f.values = append(*f.values, n)
-	}
-	return nil
 }
 
 // confirmWrites has the user type what is about to happen, such as "close 12".
 func (a *app) confirmWrites(ctx context.Context, verb string, p closing.Prospect) error {
 	a.tell("This will comment on and %s %s in %s. At the pace GitHub allows, that takes at least %s.",
-		verb, counted(len(p.Pairs), p.Run.Plan.Scope.Type.Policy().Noun), p.Repo, p.Takes.Round(time.Second))
+		verb, text.Count(len(p.Pairs), p.Run.Plan.Scope.Type.Policy().Noun), p.Repo, p.Takes.Round(time.Second))
 	phrase := fmt.Sprintf("%s %d", verb, len(p.Pairs))
-	return a.insist(ctx, "writing to GitHub", fmt.Sprintf("Type %q to go on:", phrase), phrase)
+	return insist(a.confirm(ctx, "writing to GitHub", fmt.Sprintf("Type %q to go on:", phrase), phrase))
 }
 
 func (a *app) printOutcome(c triage.Closure) {

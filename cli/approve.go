@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/closing"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 type approvalJSON struct {
@@ -52,21 +51,12 @@ func (a *app) onRun(cmd *cobra.Command, id *string, run func(context.Context, *p
 			return err
 		}
 		if t := found.Plan.Scope.Type; a.itemType != allTypes && a.itemType != t {
-			return fmt.Errorf("close run %s is about %s; leave out --type", found.ID, plural(t))
+			return fmt.Errorf("close run %s is about %s; leave out --type", found.ID, t.Plural())
 		}
 		*id = found.ID
 		setRepo(env, repo)
 		return run(ctx, env)
 	}
-}
-
-// insist is confirm for a question whose no ends the command.
-func (a *app) insist(ctx context.Context, what, question string, agreeing ...string) error {
-	agreed, err := a.confirm(ctx, what, question, agreeing...)
-	if err == nil && !agreed {
-		return errDeclined
-	}
-	return err
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -80,11 +70,11 @@ func (a *app) approveCommand() *cobra.Command {
 	}
 	a.onRun(cmd, &opts.RunID, func(ctx context.Context, env *pipeline.Env) error {
 		opts.Confirm = func(run triage.CloseRun, s closing.Summary) error {
-			a.tell("Close run %s closes %s of %s: %s.", run.ID, counted(s.Closes, run.Plan.Scope.Type.Policy().Noun), env.Repo, s.Breakdown())
+			a.tell("Close run %s closes %s of %s: %s.", run.ID, text.Count(s.Closes, run.Plan.Scope.Type.Policy().Noun), env.Repo, s.Breakdown())
 			if s.Unreviewed > 0 {
 				a.tell("The precision gate is met: %d of %d labelled closes were right.", s.Gate.Correct, s.Gate.Labelled)
 			}
-			return a.insist(ctx, "signing", fmt.Sprintf("Sign it as %s? [y/N]", env.User), "y", "yes")
+			return insist(a.ask(ctx, "signing", fmt.Sprintf("Sign it as %s?", env.User)))
 		}
 		if a.inTTY && a.errTTY {
 			opts.Passphrase = func() ([]byte, error) { return a.askSecret(ctx, "Passphrase for "+opts.Key+": ") }
@@ -116,28 +106,4 @@ func (a *app) approveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&opts.ApprovalFile, "approval-file", "", "the `file` to sign (default: the run's own)")
 	cmd.Flags().StringVar(&opts.Key, "key", "", "the `file` of a private SSH key, or of a public one that ssh-agent holds")
 	return cmd
-}
-
-// askSecret reads a line without showing it.
-func (a *app) askSecret(ctx context.Context, prompt string) ([]byte, error) {
-	terminal := int(os.Stdin.Fd())
-	before, err := term.GetState(terminal)
-	if err != nil {
-		return nil, err
-	}
-	fmt.Fprint(a.errOut, prompt)
-	defer fmt.Fprintln(a.errOut)
-	var secret []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		secret, err = term.ReadPassword(terminal)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return secret, err
-	case <-ctx.Done():
-		return nil, errors.Join(ctx.Err(), term.Restore(terminal, before))
-	}
 }

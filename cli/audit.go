@@ -10,10 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/llm"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 const (
@@ -84,10 +86,10 @@ func (a *app) auditCommand() *cobra.Command {
 	strong.addFlags(flags, "strong-", "audits")
 	flags.Lookup("cheap-provider").Usage = "who is audited (default: the usual judge)"
 	flags.Lookup("strong-provider").Usage = "who audits (default: the cheap judge's provider)"
-	flags.Var(count(&opts.Size, defaultAuditSize, 1, maxAuditSize), "sample-size", "candidate sets of each type; each takes a call to both models")
-	flags.Var(count(&opts.Seed, defaultAuditSeed, 0, math.MaxInt32), "seed", "the same seed draws the same items")
-	flags.Var(fractionFlag{&t.opts.MinEdge}, "min-edge", "confidence at which an answer counts as duplicate (default: the repository's)")
-	flags.Var(count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "workers", "calls at once")
+	flags.Var(flagval.Count(&opts.Size, defaultAuditSize, 1, maxAuditSize), "sample-size", "candidate sets of each type; each takes a call to both models")
+	flags.Var(flagval.Count(&opts.Seed, defaultAuditSeed, 0, math.MaxInt32), "seed", "the same seed draws the same items")
+	flags.Var(flagval.Fraction(&t.opts.MinEdge), "min-edge", "confidence at which an answer counts as duplicate (default: the repository's)")
+	flags.Var(flagval.Count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "workers", "calls at once")
 	flags.BoolVar(&last, "last", false, "print the stored audit, and call no model")
 	t.addMaxCalls(flags)
 	return cmd
@@ -163,9 +165,9 @@ func (a *app) printAudits(stages stagesJSON, audits []*triage.Audit) error {
 
 func (a *app) printAudit(audit auditJSON) error {
 	a.say("Audit %s: %s of %s (%s, seed %d). Cheap is %s, and strong is %s.",
-		audit.ID, counted(audit.Sets, "candidate set"), plural(audit.Type), audit.Source, audit.Seed, audit.Cheap, audit.Strong)
+		audit.ID, text.Count(audit.Sets, "candidate set"), audit.Type.Plural(), audit.Source, audit.Seed, audit.Cheap, audit.Strong)
 	if audit.Unanswered > 0 {
-		a.say("Left out, for want of an answer from both: %s.", counted(audit.Unanswered, "set"))
+		a.say("Left out, for want of an answer from both: %s.", text.Count(audit.Unanswered, "set"))
 	}
 	a.say("A duplicate is a pair that is called one with a confidence of %g or more.\n", audit.MinEdge)
 	t := audit.Agreement

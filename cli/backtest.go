@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/measure/backtest"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 func (a *app) backtestCommand() *cobra.Command {
@@ -61,13 +63,8 @@ func (a *app) backtestCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&truthPath, "truth", "", "a CSV `file` of known duplicates, with the columns type, number and duplicate_of")
-	flags.Var(count(&misses, 10, 0, math.MaxInt32), "misses", "how many of the worst misses to list")
-	// A replay fixes the states and the direction of a search.
-	search := (&cobra.Command{}).Flags()
-	t.addRetrieval(search)
-	for _, name := range []string{"retrieval", "k", "min-score"} {
-		flags.AddFlag(search.Lookup(name))
-	}
+	flags.Var(flagval.Count(&misses, 10, 0, math.MaxInt32), "misses", "how many of the worst misses to list")
+	t.addSearch(flags)
 	t.addJudging(flags, "")
 	flags.Lookup("provider").Usage = "who judges (default: local)"
 	flags.Lookup("min-edge").Usage = "confidence that links two items (default: the repository's)"
@@ -79,13 +76,13 @@ func (a *app) backtestCommand() *cobra.Command {
 
 func (a *app) confirmBacktest(ctx context.Context, estimate analyze.Estimate) (bool, error) {
 	a.tell("%s\nA backtest does not keep its verdicts. With --max-calls it judges the likeliest sets only.", estimate)
-	return a.confirm(ctx, "a backtest with a model", "Send them? [y/N]", "y", "yes")
+	return a.ask(ctx, "a backtest with a model", "Send them?")
 }
 
 func backtestFailures(reports []pipeline.Report) error {
 	for _, r := range reports {
 		if failed := r.Counts[pipeline.Failed]; failed > 0 {
-			return fmt.Errorf("the figures use the local judge's verdicts for %s that the model failed on, such as %s", counted(failed, "item"), r.FirstFailure)
+			return fmt.Errorf("the figures use the local judge's verdicts for %s that the model failed on, such as %s", text.Count(failed, "item"), r.FirstFailure)
 		}
 	}
 	return nil
@@ -113,9 +110,9 @@ func (a *app) printBacktest(stages stagesJSON, results []backtest.Result) error 
 
 func (a *app) printRecall(r *backtest.Result) error {
 	a.say("Replayed %s. Of %s, %d had an earlier match to find.",
-		counted(r.Items, r.Type.Policy().Noun), counted(r.Pairs, "known duplicate"), r.Queries)
+		text.Count(r.Items, r.Type.Policy().Noun), text.Count(r.Pairs, "known duplicate"), r.Queries)
 	if r.Unstored > 0 {
-		a.say("An item is missing from the database in %s.", counted(r.Unstored, "known pair"))
+		a.say("An item is missing from the database in %s.", text.Count(r.Unstored, "known pair"))
 	}
 	if r.Retrieval != triage.Lexical && r.Embedded < r.Items {
 		a.say("Only %d have a vector; `dupcanon embed` adds the rest.", r.Embedded)
@@ -149,7 +146,7 @@ func (a *app) printVetoCosts(r *backtest.Result) error {
 	a.say("\nVetoes:")
 	var rows [][]string
 	for _, v := range r.Vetoes {
-		rows = append(rows, []string{string(v.Veto), "stops " + counted(v.Pairs, "pair"), "costs " + counted(v.Lost, "known duplicate")})
+		rows = append(rows, []string{string(v.Veto), "stops " + text.Count(v.Pairs, "pair"), "costs " + text.Count(v.Lost, "known duplicate")})
 	}
 	return a.table(nil, rows)
 }

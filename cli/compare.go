@@ -76,7 +76,7 @@ func (a *app) printComparison(c *compare.Comparison) error {
 		makers = append(makers, fmt.Sprintf("%d by %s", cards.By[by], by))
 	}
 	a.say("Cards of open %s: %d fresh (%s), %d stale, %d failed, %d missing.",
-		plural(c.Type), cards.Fresh, cmp.Or(strings.Join(makers, ", "), "none"), cards.Stale, cards.Failed, cards.Missing)
+		c.Type.Plural(), cards.Fresh, cmp.Or(strings.Join(makers, ", "), "none"), cards.Stale, cards.Failed, cards.Missing)
 	a.say("Valid: %s. With insufficient context: %s.", shareOf(cards.ValidRate), shareOf(cards.InsufficientRate))
 	if c.Items == 0 {
 		a.say("No item has candidates under both sources: run `dupcanon run`, and again with --source intent.\n")

@@ -10,9 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 const anyStatus triage.ConflictStatus = "all"
@@ -107,7 +109,7 @@ func (a *app) conflictsListCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().Var(oneOf(&status, triage.ConflictPending, triage.ConflictResolved, triage.ConflictIgnored, anyStatus), "status", "which to show")
+	cmd.Flags().Var(flagval.OneOf(&status, triage.ConflictPending, triage.ConflictResolved, triage.ConflictIgnored, anyStatus), "status", "which to show")
 	return cmd
 }
 
@@ -148,7 +150,7 @@ func (a *app) conflictsResolveCommand() *cobra.Command {
 			id := strings.ToLower(strings.TrimSpace(args[0]))
 			all = slices.DeleteFunc(all, func(c review.Contradiction) bool { return id == "" || !strings.HasPrefix(c.ID, id) })
 			if len(all) != 1 {
-				return fmt.Errorf("%s have an ID that starts with %q; `dupcanon conflicts list` shows the IDs", counted(len(all), "contradiction"), id)
+				return fmt.Errorf("%s have an ID that starts with %q; `dupcanon conflicts list` shows the IDs", text.Count(len(all), "contradiction"), id)
 			}
 			c := all[0]
 			req.Conflict, req.Kept = c.ID, map[string]int{"a": c.Number, "b": c.Target}[keep]
@@ -167,7 +169,7 @@ func (a *app) conflictsResolveCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.Var(oneOf(&keep, "a", "b", "both"), "keep", "the side that holds")
+	flags.Var(flagval.OneOf(&keep, "a", "b", "both"), "keep", "the side that holds")
 	flags.BoolVar(&both, "keep-both", false, "both hold; they stay apart for good")
 	flags.BoolVar(&ignore, "ignore", false, "they do not contradict each other")
 	flags.BoolVar(&reopen, "reopen", false, "take back the ruling")

@@ -45,9 +45,9 @@ func (a *app) dbCopyCommand() *cobra.Command {
 			started := time.Now()
 			tables, err := env.Store.CopyTo(cmd.Context(), to, func(done, total int) {
 				report.Elapsed = time.Since(started)
-				a.progress.show(pipeline.Progress{Report: report, Done: done, Total: total})
+				a.progress.Show(pipeline.Progress{Report: report, Done: done, Total: total})
 			})
-			a.progress.stop()
+			a.progress.Stop()
 			if err != nil {
 				return err
 			}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
@@ -40,8 +40,6 @@ func (f verdictFlags) action() (triage.Action, error) {
 	return chosen[0], nil
 }
 
-func numberFlag(value *int) countFlag { return count(value, 0, 1, math.MaxInt32) }
-
 func (a *app) decideCommand() *cobra.Command {
 	var (
 		action         triage.Action
@@ -71,7 +69,7 @@ func (a *app) decideCommand() *cobra.Command {
 				return errors.New("--pin takes no --of: it makes the item the canonical of its cluster")
 			case action != triage.Pin && target == 0:
 				return fmt.Errorf("--%s needs --of M, the item that it may duplicate", action)
-			case numberFlag(&number).Set(args[0]) != nil:
+			case flagval.Number(&number).Set(args[0]) != nil:
 				return fmt.Errorf("%q is not the number of an item", args[0])
 			}
 			return nil
@@ -98,7 +96,7 @@ func (a *app) decideCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.Var(numberFlag(&target), "of", "the item that N may be a duplicate of")
+	flags.Var(flagval.Number(&target), "of", "the item that N may be a duplicate of")
 	flags.BoolVar(&settle, "settle", false, "overrule what others decided on the pair; without it, differing from them is a dispute")
 	actions = verdictFlags{
 		triage.Accept: flags.Bool("accept", false, "N is a duplicate of it"),
@@ -148,13 +146,4 @@ func (a *app) decide(ctx context.Context, env *pipeline.Env, action triage.Actio
 		req.Shown = session.Board().Latest()
 	}
 	return session.Decide(ctx, req)
-}
-
-// orNull turns a zero value into JSON's null.
-func orNull[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
-	}
-	return &v
 }

@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/triage"
 	"dupcanon/triage/detect"
+	"dupcanon/triage/text"
 )
 
 const (
@@ -107,7 +106,7 @@ func (a *app) detectCommand() *cobra.Command {
 				a.tell("%s", found.Warning)
 			}
 			if found.Cardless > 0 {
-				a.tell("Not compared, for want of a fresh card: %s. Run `dupcanon analyze-intent`.", counted(found.Cardless, "open item"))
+				a.tell("Not compared, for want of a fresh card: %s. Run `dupcanon analyze-intent`.", text.Count(found.Cardless, "open item"))
 			}
 			return a.printJSON(detectionJSON{
 				SchemaVersion: detectSchemaVersion, Repo: env.Repo.String(), Type: found.Type, Number: orNull(subject.Number),
@@ -119,16 +118,12 @@ func (a *app) detectCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.Var(numberFlag(&subject.Number), "number", "the item to fetch from GitHub")
+	flags.Var(flagval.Number(&subject.Number), "number", "the item to fetch from GitHub")
 	flags.StringVar(&subject.Title, "title", "", "the title of a draft, which is an issue unless --type says otherwise")
 	flags.StringVar(&bodyFile, "body-file", "", "the `file` with the draft's body, or - for standard input")
 	t.addJudgeFlags(flags)
 	t.addEmbedFlags(flags, "embed-")
-	search := (&cobra.Command{}).Flags()
-	t.addRetrieval(search)
-	for _, name := range []string{"retrieval", "k", "min-score"} {
-		flags.AddFlag(search.Lookup(name))
-	}
+	t.addSearch(flags)
 	t.addNoDiffs(flags)
 	return cmd
 }
@@ -143,12 +138,12 @@ func (a *app) readDraft(path string) (string, error) {
 		defer func() { _ = file.Close() }()
 		in = file
 	}
-	body, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxDraftSize+1))
+	body, err := text.Read(in, maxDraftSize)
 	switch {
+	case errors.Is(err, text.ErrTooLarge):
+		return "", fmt.Errorf("%s is over %d MiB, far more than GitHub takes as a body: give the text of the draft alone", path, maxDraftSize>>20)
 	case err != nil:
 		return "", fmt.Errorf("read --body-file: %w", err)
-	case len(body) > maxDraftSize:
-		return "", fmt.Errorf("%s is over %d MiB, far more than GitHub takes as a body: give the text of the draft alone", path, maxDraftSize>>20)
 	}
-	return string(body), nil
+	return body, nil
 }

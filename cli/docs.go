@@ -5,43 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/docs"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
-
-// forChunks are the commands that take --type doc. The others are about GitHub.
-var forChunks = []string{"", "review", "demo", "status", "embed", "candidates", "judge", "canonicalize", "decide", "export", "docs", "conflicts", "search"}
-
-// checkType keeps chunks away from what syncs, plans or closes.
-func (a *app) checkType(cmd *cobra.Command, _ []string) error {
-	name := append(strings.Fields(cmd.CommandPath()), "")[1]
-	switch {
-	case a.itemType != triage.Chunk:
-		return nil
-	case !slices.Contains(forChunks, name):
-		return fmt.Errorf("%s is for issues and pull requests; documents are loaded with `dupcanon docs ingest`, and never closed", name)
-	case a.source != triage.SourceRaw:
-		return errors.New("documents have no intent cards; leave out --source")
-	default:
-		return nil
-	}
-}
-
-// everyType is the types asked for, where the default takes in documents too.
-func (a *app) everyType() []triage.ItemType {
-	if a.itemType == allTypes {
-		return triage.Types()
-	}
-	return a.types()
-}
 
 type originJSON struct {
 	Path       string    `json:"path"`
@@ -99,7 +73,7 @@ func (a *app) docsExportCommand() *cobra.Command {
 				return err
 			}
 			if pending := library.Stats().Contradictions[triage.ConflictPending]; pending > 0 {
-				a.tell("The export holds both sides of %s; see `dupcanon conflicts list --type doc`.", counted(pending, "pending contradiction"))
+				a.tell("The export holds both sides of %s; see `dupcanon conflicts list --type doc`.", text.Count(pending, "pending contradiction"))
 			}
 			buffered := bufio.NewWriter(a.out)
 			a.out = buffered
@@ -141,7 +115,7 @@ func (a *app) docsStatsCommand() *cobra.Command {
 				{"Documents", strconv.Itoa(s.Documents)},
 				{"Passages", fmt.Sprintf("%d, of which %d differ and %d are canonical", s.Passages, s.Chunks, s.Canonicals)},
 				{"Merged", fmt.Sprintf("%d identical, %d by a model, %d by a reviewer", s.MergedIdentical, s.MergedByModel, s.MergedByReviewer)},
-				{"Not merged", fmt.Sprintf("%d linked, %d archived, %s to review", s.Linked, s.Archived, counted(s.ToReview, "pair"))},
+				{"Not merged", fmt.Sprintf("%d linked, %d archived, %s to review", s.Linked, s.Archived, text.Count(s.ToReview, "pair"))},
 				{"Deduplication rate", rate(s.DeduplicationRate, "of passages")},
 				{"Storage savings", rate(s.StorageSavings, fmt.Sprintf("of the text: %d bytes down to %d", s.Bytes, s.CanonicalBytes))},
 				{"Contradictions", fmt.Sprintf("%d pending, %d resolved, %d ignored",
@@ -163,7 +137,7 @@ func (a *app) docsSplitCommand() *cobra.Command {
 		Args:    needs(2, 2, "the number of a chunk and the path of a document"),
 		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, args []string) error {
 			var number int
-			if numberFlag(&number).Set(args[0]) != nil {
+			if flagval.Number(&number).Set(args[0]) != nil {
 				return fmt.Errorf("%q is not the number of a chunk", args[0])
 			}
 			own, err := docs.SetApart(ctx, env, number, args[1], triage.ViaScript)

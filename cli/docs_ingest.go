@@ -10,10 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/docs"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 type passageJSON struct {
@@ -71,7 +73,7 @@ func (a *app) docsIngestCommand() *cobra.Command {
 			}
 			if failed := len(reading.Failures); failed > 0 {
 				const shown = 10
-				return fmt.Errorf("%s could not be read, and the rest were:\n%w", counted(failed, "file"), errors.Join(reading.Failures[:min(failed, shown)]...))
+				return fmt.Errorf("%s could not be read, and the rest were:\n%w", text.Count(failed, "file"), errors.Join(reading.Failures[:min(failed, shown)]...))
 			}
 			return itemFailures(env, reports...)
 		}),
@@ -82,8 +84,8 @@ func (a *app) docsIngestCommand() *cobra.Command {
 	t.addJudgeFlags(flags)
 	t.addEmbedding(flags, "embed-")
 	t.addMaxCalls(flags)
-	flags.Var(count(&t.opts.K, analyze.DefaultK, 1, maxK), "k", "candidates for each chunk")
-	flags.Var(count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "judge-workers", "calls to the judge at once")
+	flags.Var(flagval.Count(&t.opts.K, analyze.DefaultK, 1, maxK), "k", "candidates for each chunk")
+	flags.Var(flagval.Count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "judge-workers", "calls to the judge at once")
 	return cmd
 }
 
@@ -97,7 +99,7 @@ func (a *app) ingestDocs(ctx context.Context, env *pipeline.Env, t *tuning, read
 	}
 	outcome, err := analyze.All(ctx, env, []triage.Scope{docs.Scope()}, t.options(), func(ctx context.Context, estimate analyze.Estimate) (bool, error) {
 		a.tell("%s", estimate)
-		return a.confirm(ctx, "sending documents to a model", "Send them? [y/N]", "y", "yes")
+		return a.ask(ctx, "sending documents to a model", "Send them?")
 	})
 	return changes, outcome.Reports, err
 }
@@ -122,7 +124,7 @@ func (a *app) printIngest(out ingestJSON, library *docs.Library, outcomes []docs
 		"added": files.Added, "changed": files.Changed, "unchanged": files.Unchanged,
 		"removed": files.Removed, "skipped": files.Skipped, "failed": files.Failed,
 	}.String(), "none"))
-	a.say("%s: %d new, %d merged, %d linked, %d flagged, %d archived.", counted(len(outcomes), "passage"),
+	a.say("%s: %d new, %d merged, %d linked, %d flagged, %d archived.", text.Count(len(outcomes), "passage"),
 		n[docs.StoredAsNew], n[docs.Merged], n[docs.Linked], n[docs.Flagged], n[docs.Archived])
 	if out.DryRun {
 		a.tell("This was a dry run: nothing was stored.")
@@ -130,10 +132,10 @@ func (a *app) printIngest(out ingestJSON, library *docs.Library, outcomes []docs
 	}
 	stats := library.Stats()
 	if pending := stats.Contradictions[triage.ConflictPending]; pending > 0 {
-		a.tell("%s to resolve: `dupcanon conflicts list --type doc`", counted(pending, "contradiction"))
+		a.tell("%s to resolve: `dupcanon conflicts list --type doc`", text.Count(pending, "contradiction"))
 	}
 	if stats.ToReview > 0 {
-		a.tell("%s to review: `dupcanon review --type doc`", counted(stats.ToReview, "pair"))
+		a.tell("%s to review: `dupcanon review --type doc`", text.Count(stats.ToReview, "pair"))
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (a *app) evaluateCommand() *cobra.Command {
 
 func (a *app) printEvaluation(ev gate.Evaluation, facts *triage.Facts) {
 	f := measure.Describe(ev)
-	a.say("%s, %s: %s", facts.Repo, plural(facts.Scope.Type), f.Binding)
+	a.say("%s, %s: %s", facts.Repo, facts.Scope.Type.Plural(), f.Binding)
 	for _, sentence := range []string{f.Gate, f.TooFew, f.Precision, f.MinClose, f.Agreement, f.Reviewed} {
 		if sentence != "" {
 			a.say("%s", sentence)

@@ -101,15 +101,6 @@ func (a *app) export(ctx context.Context, env *pipeline.Env, export exporter) er
 	return buffered.Flush()
 }
 
-func printLines[T, Line any](a *app, values []T, line func(T) Line) error {
-	for _, v := range values {
-		if err := a.printJSON(line(v)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (a *app) exportItems(ctx context.Context, _ *pipeline.Env, repo *db.Repo, scope triage.Scope) error {
 	items, err := repo.Items.List(ctx, scope.Type)
 	if err != nil {

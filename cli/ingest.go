@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/ingest"
 	"dupcanon/triage"
@@ -29,8 +30,8 @@ func (a *app) syncCommand() *cobra.Command {
 			return a.finish(env, reports, err)
 		}),
 	}
-	cmd.Flags().Var(stateFlag(&opts.State), "state", "fetch only items in this state")
-	cmd.Flags().Var(sinceFlag{&opts.Since}, "since", "fetch only items updated since then: 30d or YYYY-MM-DD")
+	cmd.Flags().Var(flagval.State(&opts.State), "state", "fetch only items in this state")
+	cmd.Flags().Var(flagval.Since(&opts.Since), "since", "fetch only items updated since then: 30d or YYYY-MM-DD")
 	maintainers.add(cmd.Flags())
 	return cmd
 }

@@ -16,6 +16,7 @@ import (
 	"dupcanon/db"
 	"dupcanon/ghclient"
 	"dupcanon/llm"
+	"dupcanon/triage/text"
 )
 
 // checkTimeout keeps init from sitting through a service's retries.
@@ -50,7 +51,7 @@ func failed(name string, err error) check {
 type checksError struct{ failed []check }
 
 func (e checksError) Error() string {
-	return fmt.Sprintf("%s failed, first the %s: %s", counted(len(e.failed), "check"), e.failed[0].Name, e.failed[0].Detail)
+	return fmt.Sprintf("%s failed, first the %s: %s", text.Count(len(e.failed), "check"), e.failed[0].Name, e.failed[0].Detail)
 }
 
 func (e checksError) Unwrap() error { return e.failed[0].err }

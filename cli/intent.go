@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/db"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
@@ -35,9 +36,9 @@ func (a *app) analyzeIntentCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	t.judge.addFlags(flags, "", "makes the cards")
-	flags.Var(stateFlag(&t.opts.CardState), "state", "the state of the items (default: open for a model, all for local)")
+	flags.Var(flagval.State(&t.opts.CardState), "state", "the state of the items (default: open for a model, all for local)")
 	flags.BoolVar(&onlyChanged, "only-changed", true, "keep the cards that are fresh; =false makes them all again")
-	flags.Var(count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "workers", "calls to the model at once")
+	flags.Var(flagval.Count(&t.opts.JudgeWorkers, analyze.DefaultJudgeWorkers, 1, maxWorkers), "workers", "calls to the model at once")
 	t.addNoDiffs(flags)
 	t.addMaxCalls(flags)
 	return cmd

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
@@ -61,8 +62,8 @@ func (a *app) labelCommand() *cobra.Command {
 	flags.StringVar(&f.importFrom, "import", "", "read your answers from a CSV `file`, or with - from standard input")
 	flags.BoolVar(&f.undo, "undo", false, "take back your latest answer")
 	flags.BoolVar(&f.second, "second-opinion", false, "label a finished sample that someone else labelled")
-	flags.Var(count(&f.size, measure.DefaultSampleSize, 1, measure.MaxSampleSize), "size", "pairs in a new sample, without its near misses")
-	flags.Var(count(&f.seed, 0, 1, math.MaxInt32), "seed", "the seed of a new sample (default: a random one)")
+	flags.Var(flagval.Count(&f.size, measure.DefaultSampleSize, 1, measure.MaxSampleSize), "size", "pairs in a new sample, without its near misses")
+	flags.Var(flagval.Count(&f.seed, 0, 1, math.MaxInt32), "seed", "the seed of a new sample (default: a random one)")
 	addMinClose(flags, &f.minClose)
 	addTheme(flags, &f.theme)
 	cmd.MarkFlagsMutuallyExclusive("export", "import", "undo")

@@ -11,6 +11,7 @@ import (
 	"dupcanon/pipeline/measure"
 	"dupcanon/triage"
 	"dupcanon/triage/gate"
+	"dupcanon/triage/text"
 )
 
 // standardStream is the file name of standard input or output.
@@ -86,7 +87,7 @@ func (a *app) exportSample(ctx context.Context, sheet *measure.SheetWriter, l *m
 	if drew {
 		verb = "Drew"
 	}
-	a.tell("%s sample %s of %s (seed %d): %s to answer.", verb, round.Sample, plural(out.Type), round.Seed, counted(len(round.Pending), "pair"))
+	a.tell("%s sample %s of %s (seed %d): %s to answer.", verb, round.Sample, out.Type.Plural(), round.Seed, text.Count(len(round.Pending), "pair"))
 	if ev.TooFew {
 		a.tell("%s", measure.Describe(ev).TooFew)
 	}
@@ -104,11 +105,7 @@ func (a *app) confirmOverwrite(ctx context.Context, labellings []*measure.Labell
 	if im, err := a.readLabels(ctx, labellings, path); err == nil && im.New == 0 {
 		return nil
 	}
-	agreed, err := a.confirm(ctx, why+"; replacing it", why+". Replace it? [y/N]", "y", "yes")
-	if err == nil && !agreed {
-		return errDeclined
-	}
-	return err
+	return insist(a.ask(ctx, why+"; replacing it", why+". Replace it?"))
 }
 
 func (a *app) readLabels(ctx context.Context, labellings []*measure.Labelling, path string) (*measure.Import, error) {
@@ -154,7 +151,7 @@ func (a *app) importLabels(ctx context.Context, labellings []*measure.Labelling,
 			Unaccepted []pairJSON `json:"not_accepted"`
 		}{im.New, im.Unchanged, im.Blank, newPairsJSON(im.Late), newPairsJSON(unaccepted)})
 	}
-	a.say("Imported %s; %d unchanged, %d blank.", counted(im.New, "label"), im.Unchanged, im.Blank)
+	a.say("Imported %s; %d unchanged, %d blank.", text.Count(im.New, "label"), im.Unchanged, im.Blank)
 	if len(im.Late) > 0 {
 		a.say("Changed after the sample was finished, so both answers stand and the pair counts as wrong: %s.", listPairs(im.Late))
 	}
@@ -172,9 +169,9 @@ func (a *app) importLabels(ctx context.Context, labellings []*measure.Labelling,
 }
 
 func (a *app) tellProgress(ev gate.Evaluation) {
-	switch of := plural(ev.Gate.Scope.Type); {
+	switch of := ev.Gate.Scope.Type.Plural(); {
 	case ev.Drawn > 0:
-		a.tell("The sample of %s counts once it is finished: %s still to answer.", of, counted(ev.Drawn-ev.Answered, "pair"))
+		a.tell("The sample of %s counts once it is finished: %s still to answer.", of, text.Count(ev.Drawn-ev.Answered, "pair"))
 	case len(ev.Gate.Samples) > 0:
 		a.tell("The sample of %s is finished; `dupcanon evaluate` shows the result.", of)
 	}

@@ -99,3 +99,13 @@ func (a *app) rootCommand() *cobra.Command {
 	a.nameProgram(root)
 	return root
 }
+
+// needs checks the number of arguments. A negative most sets no limit.
+func needs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || (most >= 0 && len(args) > most) {
+			return fmt.Errorf("%s takes %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
+		}
+		return nil
+	}
+}

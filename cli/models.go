@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/cli/internal/settings"
 	"dupcanon/llm"
 	"dupcanon/pipeline"
@@ -30,7 +31,7 @@ type modelChoice struct {
 }
 
 func providerFlag(p *llm.Provider) pflag.Value {
-	return oneOf(p, llm.Gemini, llm.OpenAI, localProvider)
+	return flagval.OneOf(p, llm.Gemini, llm.OpenAI, localProvider)
 }
 
 func (c *modelChoice) addFlags(flags *pflag.FlagSet, prefix, role string) {
@@ -99,7 +100,7 @@ func (m *models) addJudgeFlags(flags *pflag.FlagSet) { m.judge.addFlags(flags, "
 func (m *models) addEmbedFlags(flags *pflag.FlagSet, prefix string) {
 	m.embedPrefix = prefix
 	m.embed.addFlags(flags, prefix, "embeds")
-	flags.Var(count(&m.dimensions, 0, 1, maxDimensions), "dimensions", "the size of the vectors (default: for gemini 768, or 3072 for cards; else the model's own)")
+	flags.Var(flagval.Count(&m.dimensions, 0, 1, maxDimensions), "dimensions", "the size of the vectors (default: for gemini 768, or 3072 for cards; else the model's own)")
 }
 
 // choose gives env both models.
@@ -188,7 +189,7 @@ func (m *models) embedder(ctx context.Context) (llm.Embedder, error) {
 		return nil, err
 	}
 	if config.Dimensions = m.dimensions; m.dimensions == 0 && settings.EmbedDimensions.Get() != "" {
-		if err := count(&config.Dimensions, 0, 1, maxDimensions).Set(settings.EmbedDimensions.Get()); err != nil {
+		if err := flagval.Count(&config.Dimensions, 0, 1, maxDimensions).Set(settings.EmbedDimensions.Get()); err != nil {
 			return nil, fmt.Errorf("%s: %w", settings.EmbedDimensions, err)
 		}
 	}

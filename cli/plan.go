@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/closing"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 )
 
 type planJSON struct {
@@ -21,6 +22,18 @@ type planJSON struct {
 	PlanHash     string          `json:"plan_hash"`
 	ApprovalFile *string         `json:"approval_file"`
 	Rows         []rowJSON       `json:"rows"`
+}
+
+type rowJSON struct {
+	Number     int                `json:"number"`
+	Canonical  int                `json:"canonical"`
+	Action     triage.RowAction   `json:"action"`
+	SkipReason *triage.SkipReason `json:"skip_reason"`
+	Review     *triage.Review     `json:"review"`
+}
+
+func newRowJSON(r triage.Row) rowJSON {
+	return rowJSON{r.Number, r.Canonical, r.Action, orNull(r.SkipReason), orNull(r.Review)}
 }
 
 func newPlanJSON(planned closing.Planned) planJSON {
@@ -68,10 +81,10 @@ func (a *app) planCloseCommand() *cobra.Command {
 		return a.planAndPrint(ctx, env, boards, opts)
 	})
 	flags := cmd.Flags()
-	flags.Var(minCloseFlag{&minClose}, "min-close", "the confidence at which a close is proposed")
+	flags.Var(flagval.MinClose(&minClose), "min-close", "the confidence at which a close is proposed")
 	flags.BoolVar(&opts.AcceptedOnly, "accepted-only", false, "leave out the closes that nobody reviewed")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and store no run")
-	flags.Var(oneOf(&source, triage.FromCollaborators), "maintainers-source", "ask GitHub for the maintainers even if a list is stored")
+	flags.Var(flagval.OneOf(&source, triage.FromCollaborators), "maintainers-source", "ask GitHub for the maintainers even if a list is stored")
 	maintainers.add(flags)
 	return cmd
 }
@@ -93,7 +106,7 @@ func (a *app) planAndPrint(ctx context.Context, env *pipeline.Env, boards []*pla
 // printPlan prints a run's rows, and tells what to do next.
 func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Board, planned closing.Planned) error {
 	if n := board.Facts.Cardless(); n > 0 {
-		a.tell("Not compared, for want of a fresh card: %s. Run `dupcanon analyze-intent`, or use --source raw.", counted(n, "open "+board.Facts.Scope.Type.Policy().Noun))
+		a.tell("Not compared, for want of a fresh card: %s. Run `dupcanon analyze-intent`, or use --source raw.", text.Count(n, "open "+board.Facts.Scope.Type.Policy().Noun))
 	}
 	run := planned.Run
 	if a.wantsJSON() {
@@ -121,12 +134,12 @@ func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Boar
 	if err != nil {
 		return err
 	}
-	name := "The plan for " + plural(run.Plan.Scope.Type)
+	name := "The plan for " + run.Plan.Scope.Type.Plural()
 	if s.Closes == 0 {
 		a.tell("%s: %s.", name, s.Blocked)
 		return nil
 	}
-	a.tell("%s has %s: %s.", name, counted(s.Closes, "close"), s.Breakdown())
+	a.tell("%s has %s: %s.", name, text.Count(s.Closes, "close"), s.Breakdown())
 	switch {
 	case planned.Signed:
 		a.tell("It is signed. Next: dupcanon apply-close --close-run %s", run.ID)
@@ -147,12 +160,4 @@ func reviewAdvice(env *pipeline.Env, s closing.Summary) string {
 		advice += ", or leave them out with `dupcanon plan-close --accepted-only`"
 	}
 	return advice
-}
-
-// number is an item's number in a table: bare where a script reads it.
-func (a *app) number(n int) string {
-	if a.outTTY {
-		return "#" + strconv.Itoa(n)
-	}
-	return strconv.Itoa(n)
 }

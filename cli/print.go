@@ -1,65 +1,17 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
-	"context"
-	"encoding/json"
 	"fmt"
-	"io"
+	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/cli/go-gh/v2/pkg/jq"
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"github.com/cli/go-gh/v2/pkg/term"
 
+	"dupcanon/pipeline"
+	"dupcanon/triage"
 	"dupcanon/triage/text"
 )
-
-func (a *app) wantsJSON() bool { return a.json || a.jq != "" }
-
-// printJSON writes a value on one line, or what --jq makes of it.
-func (a *app) printJSON(value any) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	if a.jq == "" {
-		_, err := io.WriteString(a.out, escapeControls(encoded.String()))
-		return err
-	}
-	var filtered strings.Builder
-	if err := jq.Evaluate(&encoded, &filtered, a.jq); err != nil {
-		return fmt.Errorf("--jq: %w", err)
-	}
-	result := filtered.String()
-	if a.outTTY {
-		result = text.Inert(result)
-	}
-	_, err := io.WriteString(a.out, result)
-	return err
-}
-
-// escapeControls escapes the characters that JSON lets pass but that a terminal
-// would act on. The value stays the same.
-func escapeControls(encoded string) string {
-	acts := func(r rune) bool { return r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) }
-	if !strings.ContainsFunc(encoded, acts) {
-		return encoded
-	}
-	var escaped strings.Builder
-	for _, r := range encoded {
-		if acts(r) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
-}
 
 // tell gives the user a message, apart from the data.
 func (a *app) tell(format string, args ...any) {
@@ -93,39 +45,21 @@ func (a *app) table(header []string, rows [][]string) error {
 	return printer.Render()
 }
 
-// confirm asks a question, unless --yes has answered it. The answer has to be
-// one of the words given.
-func (a *app) confirm(ctx context.Context, what, question string, agreeing ...string) (bool, error) {
-	if a.yes {
-		return true, nil
+func ref(number int) string { return "#" + strconv.Itoa(number) }
+
+// number is an item's number in a table: bare where a script reads it.
+func (a *app) number(n int) string {
+	if a.outTTY {
+		return ref(n)
 	}
-	if !a.inTTY || !a.errTTY {
-		return false, fmt.Errorf("%s needs confirmation, and there is no terminal to ask on: pass --yes", what)
-	}
-	defer a.progress.pause()()
-	fmt.Fprintf(a.errOut, "%s ", question)
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n')
-		answers <- strings.TrimSpace(line)
-	}()
-	select {
-	case <-ctx.Done():
-		return false, ctx.Err()
-	case answer := <-answers:
-		for _, word := range agreeing {
-			if strings.EqualFold(answer, word) {
-				return true, nil
-			}
-		}
-		return false, nil
-	}
+	return strconv.Itoa(n)
 }
 
-// counted is "1 close" or "2 closes".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+// commandFor is a command to suggest, on the repository and source in hand.
+func (a *app) commandFor(env *pipeline.Env, args string) string {
+	command := strings.TrimSpace("dupcanon "+args) + " -R " + env.Repo.String()
+	if a.source != triage.SourceRaw {
+		command += " --source " + string(a.source)
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return a.asTyped(command)
 }

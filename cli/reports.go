@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"dupcanon/pipeline"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 type reportJSON struct {
@@ -38,37 +37,6 @@ func newStagesJSON(env *pipeline.Env, reports []pipeline.Report) stagesJSON {
 	return out
 }
 
-func stageTitle(r pipeline.Report) string {
-	title := string(r.Stage)
-	if r.Scope.Type != "" {
-		title += " " + plural(r.Scope.Type)
-	}
-	if r.Model != "" {
-		title += " (" + r.Model + ")"
-	}
-	return title
-}
-
-func plural(t triage.ItemType) string { return t.Policy().Noun + "s" }
-
-// summary is the line printed as a stage ends.
-func summary(r pipeline.Report) string {
-	parts := []string{cmp.Or(r.Counts.String(), "nothing to do")}
-	switch r.Status {
-	case pipeline.StatusFailed, pipeline.StatusCancelled:
-		parts = []string{"stopped after " + cmp.Or(r.Counts.String(), "nothing")}
-	case pipeline.StatusCapped:
-		parts = []string{"reached --max-calls after " + cmp.Or(r.Counts.String(), "nothing")}
-	}
-	if r.Usage.Calls > 0 {
-		parts = append(parts, fmt.Sprintf("%s, %d tokens", counted(r.Usage.Calls, "call"), r.Usage.InputTokens+r.Usage.OutputTokens))
-	}
-	if r.Elapsed >= time.Second {
-		parts = append(parts, r.Elapsed.Round(100*time.Millisecond).String())
-	}
-	return stageTitle(r) + ": " + strings.Join(parts, "; ")
-}
-
 // finish ends a command that ran stages: it prints their reports if JSON was
 // asked for, and fails if the stages did or if any item did.
 func (a *app) finish(env *pipeline.Env, reports []pipeline.Report, err error) error {
@@ -92,5 +60,5 @@ func itemFailures(env *pipeline.Env, reports ...pipeline.Report) error {
 		return nil
 	}
 	return fmt.Errorf("%s failed, such as %s\nThe rest is saved, and running the command again retries these. Details are in %s",
-		counted(failed, "item"), first, filepath.Join(env.DataDir, "artifacts", env.RunID))
+		text.Count(failed, "item"), first, filepath.Join(env.DataDir, "artifacts", env.RunID))
 }

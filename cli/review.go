@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/db"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/ingest"
@@ -15,7 +16,7 @@ import (
 
 func addTheme(flags *pflag.FlagSet, theme *tui.Theme) {
 	*theme = tui.Auto
-	flags.Var(oneOf(theme, tui.Auto, tui.Dark, tui.Light, tui.NoColor), "theme", "the colours that suit your terminal")
+	flags.Var(flagval.OneOf(theme, tui.Auto, tui.Dark, tui.Light, tui.NoColor), "theme", "the colours that suit your terminal")
 }
 
 func (a *app) reviewCommand() *cobra.Command {

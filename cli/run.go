@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/ghclient"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
@@ -14,6 +15,7 @@ import (
 	"dupcanon/pipeline/ingest"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 )
 
 // wholeRun is the run command: every stage from sync to plan-close.
@@ -60,8 +62,8 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&r.noSync, "no-sync", false, "work on what is stored, and do not contact GitHub")
-	flags.Var(stateFlag(&r.state), "state", "sync only items in this state")
-	flags.Var(intervalFlag{&r.watch}, "watch", "run again after each such pause, until interrupted")
+	flags.Var(flagval.State(&r.state), "state", "sync only items in this state")
+	flags.Var(flagval.Interval(&r.watch), "watch", "run again after each such pause, until interrupted")
 	flags.BoolVar(&r.workers, "workers", false, "leave the model calls to the running \"dupcanon worker\" processes (Postgres only)")
 	flags.BoolVar(&r.plan.AcceptedOnly, "accepted-only", false, "leave the closes that nobody reviewed out of the plan")
 	r.maintainers.add(flags)
@@ -148,10 +150,10 @@ func (r *wholeRun) askToPay(ctx context.Context, estimate analyze.Estimate) (boo
 	}
 	r.tell("%s", estimate)
 	if r.tuning.maxCalls != noCap {
-		r.tell("--max-calls stops that after %s.", counted(r.tuning.maxCalls, "call"))
+		r.tell("--max-calls stops that after %s.", text.Count(r.tuning.maxCalls, "call"))
 	}
 	if r.agreed == nil {
-		agreed, err := r.confirm(ctx, "calling a model", "Go ahead? If not, the local judge's verdicts stand. [y/N]", "y", "yes")
+		agreed, err := r.ask(ctx, "calling a model", "Go ahead? If not, the local judge's verdicts stand.")
 		if err != nil {
 			return false, err
 		}
@@ -169,7 +171,7 @@ func (r *wholeRun) show(ctx context.Context, env *pipeline.Env, board *plan.Boar
 		}
 	}
 	if len(board.Queue) > 0 {
-		r.tell("The review queue for %s has %s: %s", plural(scope.Type), counted(len(board.Queue), "pair"), r.commandFor(env, ""))
+		r.tell("The review queue for %s has %s: %s", scope.Type.Plural(), text.Count(len(board.Queue), "pair"), r.commandFor(env, ""))
 	}
 	return nil
 }

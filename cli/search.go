@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
-	"dupcanon/pipeline/review"
 	"dupcanon/pipeline/search"
 	"dupcanon/triage"
 	"dupcanon/triage/text"
@@ -90,24 +90,11 @@ func (a *app) searchCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.Var(numberFlag(&similarTo), "similar-to", "find the like of this issue or pull request or, with --type doc, chunk")
-	flags.Var(stateFlag(&q.State), "state", "the state of the items that match")
-	flags.VarP(count(&q.Limit, search.DefaultLimit, 1, maxResults), "limit", "L", "the most results")
+	flags.Var(flagval.Number(&similarTo), "similar-to", "find the like of this issue or pull request or, with --type doc, chunk")
+	flags.Var(flagval.State(&q.State), "state", "the state of the items that match")
+	flags.VarP(flagval.Count(&q.Limit, search.DefaultLimit, 1, maxResults), "limit", "L", "the most results")
 	m.addEmbedFlags(flags, "embed-")
 	return cmd
-}
-
-// find returns the item that a number means. Chunks have numbers of their own, so
-// one is meant only under --type doc.
-func (a *app) find(ctx context.Context, env *pipeline.Env, number int) (*triage.Item, error) {
-	if a.itemType == triage.Chunk {
-		return review.FindChunk(ctx, env, number)
-	}
-	it, err := review.Find(ctx, env, number)
-	if _, noChunk := review.FindChunk(ctx, env, number); err != nil && noChunk == nil {
-		return nil, fmt.Errorf("%s has no issue or pull request #%d; for the chunk with that number, add --type doc", env.Repo, number)
-	}
-	return it, err
 }
 
 func (a *app) printResults(results []search.Result) error {

@@ -12,6 +12,7 @@ import (
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/status"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -49,14 +50,14 @@ func (a *app) printStatus(env *pipeline.Env, s status.Status) {
 		a.field("maintainers", "unknown, so nothing can be closed")
 	}
 	for _, u := range s.Usage {
-		a.field("tokens", "%d in and %d out, in %s to %s", u.InputTokens, u.OutputTokens, counted(u.Calls, "call"), u.Model)
+		a.field("tokens", "%d in and %d out, in %s to %s", u.InputTokens, u.OutputTokens, text.Count(u.Calls, "call"), u.Model)
 	}
 	for _, scope := range s.Scopes {
 		a.printScopeStatus(scope)
 	}
 	if d := s.Documents; d != nil {
-		a.say("\ndocuments: %d, with %s, of which %d are canonical", d.Documents, counted(d.Passages, "passage"), d.Canonicals)
-		a.field("review", "%d to decide, %s pending", d.ToReview, counted(d.Contradictions[triage.ConflictPending], "contradiction"))
+		a.say("\ndocuments: %d, with %s, of which %d are canonical", d.Documents, text.Count(d.Passages, "passage"), d.Canonicals)
+		a.field("review", "%d to decide, %s pending", d.ToReview, text.Count(d.Contradictions[triage.ConflictPending], "contradiction"))
 	}
 	a.say("\nNext: %s\n  %s", s.Next.Why, a.nextCommand(env, s.Next))
 }
@@ -66,7 +67,7 @@ func (a *app) field(name, format string, args ...any) {
 }
 
 func (a *app) printScopeStatus(s status.Scope) {
-	a.say("\n%s: %d open, %d closed", plural(s.Scope.Type), s.Items.Open, s.Items.Closed+s.Items.Gone)
+	a.say("\n%s: %d open, %d closed", s.Scope.Type.Plural(), s.Items.Open, s.Items.Closed+s.Items.Gone)
 	if s.SyncedAt.IsZero() {
 		a.field("sync", "never finished")
 	} else {
@@ -81,19 +82,19 @@ func (a *app) printScopeStatus(s status.Scope) {
 		a.field("made by", "%s retrieval on the %s source, and the %s judge", setup.Retrieval, s.Scope.Source, judge)
 	}
 	for _, f := range s.Failures {
-		a.field("failed", "%s in %s, such as #%d: %s", counted(f.Items, "item"), f.Stage, f.First.Number, f.First.Message)
+		a.field("failed", "%s in %s, such as #%d: %s", text.Count(f.Items, "item"), f.Stage, f.First.Number, f.First.Message)
 	}
 	a.field("review", "%d to decide, %d decided, %d perhaps already fixed", s.Queue, s.Decided, s.AlreadyFixed)
 	if s.Disputed > 0 {
-		a.field("disputed", "%s on which reviewers differ", counted(s.Disputed, "pair"))
+		a.field("disputed", "%s on which reviewers differ", text.Count(s.Disputed, "pair"))
 	}
 	if s.Contradictions > 0 {
-		a.field("conflicts", "%s pending", counted(s.Contradictions, "contradiction"))
+		a.field("conflicts", "%s pending", text.Count(s.Contradictions, "contradiction"))
 	}
 	if s.Plan.Closes == 0 {
 		a.field("plan", "no closes")
 	} else {
-		a.field("plan", "%s: %s", counted(s.Plan.Closes, "close"), s.Plan.Breakdown())
+		a.field("plan", "%s: %s", text.Count(s.Plan.Closes, "close"), s.Plan.Breakdown())
 	}
 	if gate := s.Plan.Gate; gate.Met {
 		a.field("gate", "met: %d of %d labelled closes were right", gate.Correct, gate.Labelled)
@@ -101,7 +102,7 @@ func (a *app) printScopeStatus(s status.Scope) {
 		a.field("gate", "not met: %s", gate.Missing)
 	}
 	if signed := s.Signed; signed != nil {
-		a.field("signed", "run %s by %s, with %s left to apply", signed.Run.ID, signed.By, counted(signed.Left, "close"))
+		a.field("signed", "run %s by %s, with %s left to apply", signed.Run.ID, signed.By, text.Count(signed.Left, "close"))
 	}
 	for _, sequel := range s.Aftermath {
 		a.field("aftermath", "#%d, closed into #%d, %s", sequel.Closure.Number, sequel.Closure.Target, sequel.What)
@@ -143,13 +144,4 @@ func (a *app) nextCommand(env *pipeline.Env, next status.Step) string {
 	default:
 		return a.commandFor(env, "run")
 	}
-}
-
-// commandFor is a command to suggest, on the repository and source in hand.
-func (a *app) commandFor(env *pipeline.Env, args string) string {
-	command := strings.TrimSpace("dupcanon "+args) + " -R " + env.Repo.String()
-	if a.source != triage.SourceRaw {
-		command += " --source " + string(a.source)
-	}
-	return a.asTyped(command)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/db"
 	"dupcanon/pipeline"
 )
@@ -39,7 +40,7 @@ func (a *app) teamCommand() *cobra.Command {
 			return a.printTeamRules(rules)
 		}),
 	}
-	cmd.Flags().Var(oneOf(&twoPeople, on, off), "two-people", "whether whoever signed a close run is kept from applying it")
+	cmd.Flags().Var(flagval.OneOf(&twoPeople, on, off), "two-people", "whether whoever signed a close run is kept from applying it")
 	return cmd
 }
 

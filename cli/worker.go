@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/workers"
@@ -43,9 +44,9 @@ func (a *app) workerCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	m.addJudgeFlags(flags)
-	flags.Var(count(&opts.JudgeCalls, analyze.DefaultJudgeWorkers, 1, maxWorkers), "judge-workers", "calls to the judge at once")
+	flags.Var(flagval.Count(&opts.JudgeCalls, analyze.DefaultJudgeWorkers, 1, maxWorkers), "judge-workers", "calls to the judge at once")
 	m.addEmbedFlags(flags, "embed-")
-	flags.Var(count(&opts.EmbedCalls, analyze.DefaultEmbedWorkers, 1, maxWorkers), "embed-workers", "calls to the embedder at once")
+	flags.Var(flagval.Count(&opts.EmbedCalls, analyze.DefaultEmbedWorkers, 1, maxWorkers), "embed-workers", "calls to the embedder at once")
 	return cmd
 }
 

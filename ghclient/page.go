@@ -54,7 +54,7 @@ func (c *Client) Page(ctx context.Context, repo triage.Repo, req PageRequest) (P
 		return req.operation(repo, size, duplicateFields)
 	})
 	failed := func(err error) (Page, error) {
-		return Page{}, fmt.Errorf("list the %ss of %s: %w", req.Type.Policy().Noun, repo, err)
+		return Page{}, fmt.Errorf("list the %s of %s: %w", req.Type.Plural(), repo, err)
 	}
 	if err != nil {
 		return failed(err)

@@ -87,6 +87,9 @@ var (
 // Policy returns the rules for items of this type.
 func (t ItemType) Policy() Policy { return policies[t] }
 
+// Plural names several items of this type: "pull requests".
+func (t ItemType) Plural() string { return t.Policy().Noun + "s" }
+
 // compareAge puts the older item first, and one of unknown age last.
 func compareAge(a, b *Item) int {
 	if a.CreatedAt.IsZero() || b.CreatedAt.IsZero() {

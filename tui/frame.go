@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/clusters"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
@@ -144,9 +145,9 @@ func (r *root) status() []draw.Line {
 	case d.Jobs.Err != nil && elsewhere:
 		line = draw.Join(ui.Advice(draw.Bad, "! Failed ({5} for more): "), draw.Text(draw.Bad, d.Jobs.Err.Error()))
 	case d.Sequels > 0 && panes[r.current].name != desk.PlanPane:
-		line = ui.Advice(draw.Warn, "! "+ui.Count(d.Sequels, "close")+" may need a second look: see {4}.")
+		line = ui.Advice(draw.Warn, "! "+text.Count(d.Sequels, "close")+" may need a second look: see {4}.")
 	case contradictions > 0 && panes[r.current].name != desk.ConflictsPane && !d.Scope.Type.Policy().Closes:
-		line = ui.Advice(draw.Warn, "≠ "+ui.Count(contradictions, "contradiction")+" to resolve: see {6}.")
+		line = ui.Advice(draw.Warn, "≠ "+text.Count(contradictions, "contradiction")+" to resolve: see {6}.")
 	case d.Demo && len(d.Board.Facts.Decisions) == 0 && r.current == 0 && d.Scope.Type.Policy().Closes:
 		line = ui.Advice(draw.Faint, "All of this is fictional. Accept a few pairs with {a}, then sign and apply in {4}.")
 	}

@@ -12,6 +12,7 @@ import (
 	"dupcanon/pipeline/ingest"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/decide"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
@@ -208,7 +209,7 @@ func (r *root) askMaintainers() {
 					r.host.Fail(err)
 					return
 				}
-				r.host.Say(draw.Good, "Remembered "+ui.Count(n, "maintainer")+".")
+				r.host.Say(draw.Good, "Remembered "+text.Count(n, "maintainer")+".")
 				d.Reload()
 			})
 		}}},

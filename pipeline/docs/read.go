@@ -13,15 +13,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"dupcanon/triage"
 	"dupcanon/triage/chunk"
+	"dupcanon/triage/text"
 )
 
 // The limits of one ingest.
@@ -159,19 +156,19 @@ func readFile(d triage.Document) (chunk.File, error) {
 
 // Parse splits the content of a document.
 func Parse(d triage.Document, content io.Reader) (chunk.File, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	data, err := text.Read(content, maxFileSize)
 	switch {
+	case errors.Is(err, text.ErrTooLarge):
+		return chunk.File{}, fmt.Errorf("it is larger than %d MiB; split it or leave it out", maxFileSize>>20)
 	case err != nil:
 		return chunk.File{}, err
-	case len(data) > maxFileSize:
-		return chunk.File{}, fmt.Errorf("it is larger than %d MiB; split it or leave it out", maxFileSize>>20)
-	case slices.Contains(data, 0):
+	case strings.Contains(data, "\x00"):
 		return chunk.File{}, errors.New("it holds NUL bytes, as no text does; remove them, or save it as UTF-8")
-	case !utf8.Valid(data):
+	case !utf8.ValidString(data):
 		return chunk.File{}, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
-	sum := sha256.Sum256(data)
+	sum := sha256.Sum256([]byte(data))
 	d.Hash = hex.EncodeToString(sum[:])
-	chunks, err := chunk.Split(string(data), chunk.FormatOf(filepath.Base(d.Location)))
+	chunks, err := chunk.Split(data, chunk.FormatOf(filepath.Base(d.Location)))
 	return chunk.File{Document: d, Chunks: chunks}, err
 }

@@ -52,7 +52,7 @@ func Import(ctx context.Context, env *pipeline.Env, opts ImportOptions) ([]pipel
 			!slices.ContainsFunc(entries, func(e itemfile.Entry) bool { return e.Item.Type == t })
 	})
 	if len(types) == 0 {
-		return nil, fmt.Errorf("there is nothing to import: the input holds only %ss; leave out --type", entries[0].Item.Type.Policy().Noun)
+		return nil, fmt.Errorf("there is nothing to import: the input holds only %s; leave out --type", entries[0].Item.Type.Plural())
 	}
 	entries = slices.DeleteFunc(entries, func(e itemfile.Entry) bool { return !slices.Contains(types, e.Item.Type) })
 

@@ -1,14 +1,14 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"dupcanon/triage/text"
 )
 
 const maxLoginsSize = 1 << 20
@@ -26,15 +26,15 @@ var (
 // a leading @. The result is sorted and in lower case, without repeats, and a
 // bot is name[bot], as it is in items.
 func ReadLogins(name string, r io.Reader) ([]string, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLoginsSize+1))
+	list, err := text.Read(r, maxLoginsSize)
+	if errors.Is(err, text.ErrTooLarge) {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a list of logins; check that it is the right file", name, maxLoginsSize>>20)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	if len(text) > maxLoginsSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a list of logins; check that it is the right file", name, maxLoginsSize>>20)
-	}
 	var logins []string
-	for i, line := range strings.Split(lineEnds.Replace(string(text)), "\n") {
+	for i, line := range strings.Split(lineEnds.Replace(list), "\n") {
 		cells := loginCells(line)
 		if len(logins) == 0 && slices.ContainsFunc(cells, isLoginHeader) {
 			if len(cells) == 1 {

@@ -117,7 +117,7 @@ func (l *Labelling) Start(ctx context.Context, opts StartOptions) (_ Round, drew
 		if len(ledger.Finished(s.Binding)) > 0 {
 			why = "every pair that could be drawn has its label already"
 		}
-		return Round{}, false, fmt.Errorf("%w among the %ss: %s", ErrNothingToLabel, l.scope.Type.Policy().Noun, why)
+		return Round{}, false, fmt.Errorf("%w among the %s: %s", ErrNothingToLabel, l.scope.Type.Plural(), why)
 	}
 	s.ID, s.DrawnBy, s.DrawnAt = id, l.env.User, l.env.Now()
 	if err := l.repo.Labels.AddSample(ctx, s, len(ledger.Samples)); err != nil {
@@ -141,8 +141,8 @@ func (l *Labelling) secondOpinion(ledger *gate.Ledger) (Round, error) {
 			return r, nil
 		}
 	}
-	return Round{}, fmt.Errorf("%w among the %ss: a second opinion is on a finished sample that someone other than %s labelled",
-		ErrNothingToLabel, l.scope.Type.Policy().Noun, l.env.User)
+	return Round{}, fmt.Errorf("%w among the %s: a second opinion is on a finished sample that someone other than %s labelled",
+		ErrNothingToLabel, l.scope.Type.Plural(), l.env.User)
 }
 
 // Evaluate returns what the labels show of the session's board.

@@ -142,7 +142,7 @@ func (w *worker) desk(ctx context.Context, run string, order analyze.Order) *des
 	}
 	w.desks[key] = &desk{
 		open: sync.OnceValues(func() (analyze.Doer, error) {
-			w.tell("%s: %s, %ss.", order.Repo, order.Stage, order.Scope.Type.Policy().Noun)
+			w.tell("%s: %s, %s.", order.Repo, order.Stage, order.Scope.Type.Plural())
 			return analyze.TakeUp(ctx, w.env, order, pipeline.SharedBudget(func() error { return w.spend(ctx, run) }))
 		}),
 		expiry: time.AfterFunc(keepDesk, func() {

@@ -15,10 +15,10 @@ import (
 	"slices"
 	"strings"
 
+	"dupcanon/triage/text"
+
 	"github.com/adrg/xdg"
 	"github.com/joho/godotenv"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Name is an environment variable.
@@ -121,15 +121,15 @@ func apply(path string) error {
 
 // parse returns the settings in a file that are dupcanon's.
 func parse(r io.Reader) (map[Name]string, error) {
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	saved, err := text.Read(r, maxFileSize)
+	if errors.Is(err, text.ErrTooLarge) {
+		return nil, fmt.Errorf("it is larger than %d MiB, so it is hardly a settings file", maxFileSize>>20)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if len(content) > maxFileSize {
-		return nil, fmt.Errorf("it is larger than %d MiB, so it is hardly a settings file", maxFileSize>>20)
-	}
 	// Without a line end, the library passes over a broken last line.
-	content = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)) + "\n")
+	content := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(saved) + "\n")
 	all, err := godotenv.UnmarshalBytes(content)
 	if err != nil {
 		// The library's own message quotes the rest of the file, keys and all.

@@ -13,6 +13,7 @@ import (
 	"dupcanon/triage"
 	"dupcanon/triage/intent"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
@@ -170,10 +171,10 @@ func (p *pane) offer() draw.Line {
 	case wanted == 0:
 		return nil
 	case p.Env.Generator == nil:
-		return ui.Advice(draw.Accent, fmt.Sprintf("{m} makes %s with the local extractor.", ui.Count(wanted, "card")))
+		return ui.Advice(draw.Accent, fmt.Sprintf("{m} makes %s with the local extractor.", text.Count(wanted, "card")))
 	default:
 		model := p.Env.Generator.Info()
-		return draw.Join(ui.Advice(draw.Accent, "{m} sends "), draw.Textf(draw.Accent, "%s to %s at %s, one call for each card.", ui.Count(wanted, p.Noun()), model.Model, model.Host))
+		return draw.Join(ui.Advice(draw.Accent, "{m} sends "), draw.Textf(draw.Accent, "%s to %s at %s, one call for each card.", text.Count(wanted, p.Noun()), model.Model, model.Host))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/closing"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/jobs"
 	"dupcanon/tui/internal/ui"
@@ -114,7 +115,7 @@ func (p *pane) offer(w writes) {
 }
 
 func (p *pane) warning(w writes, prospect closing.Prospect) []draw.Line {
-	lines := []draw.Line{draw.Textf(draw.Bold|draw.Warn, "This comments on and %ss %s in %s.", w.verb, ui.Count(len(prospect.Pairs), p.Noun()), prospect.Repo)}
+	lines := []draw.Line{draw.Textf(draw.Bold|draw.Warn, "This comments on and %ss %s in %s.", w.verb, text.Count(len(prospect.Pairs), p.Noun()), prospect.Repo)}
 	if prospect.ApprovedBy != "" {
 		lines = append(lines, draw.Textf(draw.Plain, "Approved by %s, with the key of %s. Each is read again first, and skipped if it has changed.", prospect.ApprovedBy, prospect.KeyOf))
 	}

@@ -8,6 +8,7 @@ import (
 	"dupcanon/pipeline/closing"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
 )
@@ -81,7 +82,7 @@ func (p *pane) offerSignature() {
 	})
 
 	signing := board.Plan
-	lines := []draw.Line{draw.Textf(draw.Plain, "As %s, you approve closing %s of %s: %s.", p.Env.User, ui.Count(covered.Closes, p.Noun()), p.Env.Repo, covered.Breakdown())}
+	lines := []draw.Line{draw.Textf(draw.Plain, "As %s, you approve closing %s of %s: %s.", p.Env.User, text.Count(covered.Closes, p.Noun()), p.Env.Repo, covered.Breakdown())}
 	if opts.AcceptedOnly {
 		signing = plan.AcceptedOnly(signing)
 		lines = append(lines, ui.Advice(draw.Plain, p.leftOut()))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
 )
@@ -12,7 +13,7 @@ func (p *pane) Caption(int) draw.Line {
 	if p.standing.board == nil {
 		return nil
 	}
-	return draw.Text(draw.Plain, ui.Count(p.standing.whole.Closes, "close"))
+	return draw.Text(draw.Plain, text.Count(p.standing.whole.Closes, "close"))
 }
 
 func (p *pane) View(size draw.Size) []draw.Line {
@@ -61,7 +62,7 @@ func (p *pane) signStep() draw.Line {
 	if s := p.standing.signed; s != nil && s.Left > 0 {
 		line = draw.Textf(draw.Good, "✓ Signed by %s, %s, as run %s. ", s.By, ui.Ago(p.Env.Now(), s.At), s.Run.ID)
 		if changes := len(p.changes()); changes > 0 {
-			return draw.Join(line, ui.Advice(draw.Warn, ui.Count(changes, "close")+" changed since: press {s} to sign again."))
+			return draw.Join(line, ui.Advice(draw.Warn, text.Count(changes, "close")+" changed since: press {s} to sign again."))
 		}
 		return line
 	}
@@ -73,7 +74,7 @@ func (p *pane) signStep() draw.Line {
 	case p.leavesOut():
 		return ui.Advice(draw.Plain, fmt.Sprintf("Press {s} to sign the %d accepted. %s", covered.Closes, p.leftOut()))
 	default:
-		return ui.Advice(draw.Plain, "Press {s} to sign "+ui.Count(covered.Closes, "close")+".")
+		return ui.Advice(draw.Plain, "Press {s} to sign "+text.Count(covered.Closes, "close")+".")
 	}
 }
 
@@ -91,7 +92,7 @@ func (p *pane) applyStep() draw.Line {
 	case s == nil:
 		return draw.Text(draw.Faint, "Nothing reaches GitHub before a signed plan is applied.")
 	case s.Left > 0:
-		return ui.Advice(draw.Plain, fmt.Sprintf("Press {a} to close %s on GitHub. It asks first.", ui.Count(s.Left, p.Noun())))
+		return ui.Advice(draw.Plain, fmt.Sprintf("Press {a} to close %s on GitHub. It asks first.", text.Count(s.Left, p.Noun())))
 	default:
 		return draw.Textf(draw.Good, "✓ Run %s was applied %s.", s.Run.ID, ui.Ago(p.Env.Now(), s.Applied))
 	}

@@ -7,6 +7,7 @@ import (
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 	"dupcanon/triage/cluster"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
@@ -115,7 +116,7 @@ func (p *Panel) offerCluster(c *cluster.Cluster) {
 	}
 	d.Host.Open(&ui.Sheet{
 		Host:  d.Host,
-		Title: fmt.Sprintf("Accept %s into #%d?", ui.Count(len(req.Choices), "duplicate"), c.Canonical),
+		Title: fmt.Sprintf("Accept %s into #%d?", text.Count(len(req.Choices), "duplicate"), c.Canonical),
 		Text:  ui.Paragraphs(append(lines, nil, draw.Text(draw.Faint, "One undo takes all of them back."))...),
 		Actions: []ui.Binding{{Keys: "enter", Hint: "accept them", Run: func() {
 			d.Host.Close()

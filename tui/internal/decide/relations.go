@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
@@ -62,7 +63,7 @@ func (c consideration) related() draw.Line {
 	for _, l := range links[:min(len(links), most)] {
 		line = draw.Dotted(line, draw.Text(draw.Accent|draw.Underline, l.String()).On(&draw.Zone{Click: func() { c.follow(l) }}))
 	}
-	return point("↔", draw.Accent, draw.Dotted(line, ui.Advice(draw.Faint, "{I} "+ui.Count(len(links), "link"))))
+	return point("↔", draw.Accent, draw.Dotted(line, ui.Advice(draw.Faint, "{I} "+text.Count(len(links), "link"))))
 }
 
 func (c consideration) linksKey() ui.Binding {

@@ -8,6 +8,7 @@ import (
 	"dupcanon/triage"
 	"dupcanon/triage/judge"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
@@ -283,5 +284,5 @@ func (c consideration) files(all bool) draw.Line {
 		names += ", …"
 	}
 	return point("•", draw.Faint, draw.Textf(draw.Plain, "Both change %d of %s: %s.%s",
-		len(both), ui.Count(len(a.Files)+len(b.Files)-len(both), "file"), names, branches))
+		len(both), text.Count(len(a.Files)+len(b.Files)-len(both), "file"), names, branches))
 }

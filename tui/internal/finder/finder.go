@@ -12,6 +12,7 @@ import (
 	"dupcanon/pipeline/search"
 	"dupcanon/triage"
 	"dupcanon/triage/chunk"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/pair"
@@ -135,7 +136,7 @@ func (f *finder) View(size draw.Size) []draw.Line {
 	case len(f.results) == 0:
 		return slices.Concat(head, ui.Empty(size, "Nothing was found "+f.about))
 	}
-	head = append(head, draw.Rule(draw.Text(draw.Faint, ui.Count(len(f.results), "result")+" "+f.about).Cut(size.Width-4), size.Width))
+	head = append(head, draw.Rule(draw.Text(draw.Faint, text.Count(len(f.results), "result")+" "+f.about).Cut(size.Width-4), size.Width))
 	return slices.Concat(head, f.split.View(size, len(f.results), f.listView, f.detail))
 }
 
@@ -149,7 +150,7 @@ func (f *finder) listView(size draw.Size, sidebar bool) []draw.Line {
 			facts = pair.State(r.Item)
 		}
 		if len(r.Variants) > 0 {
-			facts = draw.Dotted(facts, draw.Text(draw.Accent, ui.Count(len(r.Variants), "variant")))
+			facts = draw.Dotted(facts, draw.Text(draw.Accent, text.Count(len(r.Variants), "variant")))
 		}
 		if sidebar {
 			return ui.Row{Lines: []draw.Line{title(r.Item, draw.Plain), draw.Join(draw.Space(2), facts)}}

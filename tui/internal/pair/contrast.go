@@ -5,6 +5,7 @@ import (
 
 	"dupcanon/triage"
 	"dupcanon/triage/contrast"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
 )
@@ -55,7 +56,7 @@ func (v *View) passageFacts(p *triage.Passage, width int) []draw.Line {
 	}
 	facts := []draw.Line{draw.Text(draw.Accent, string(place))}
 	if others := len(p.Origins) - 1; others > 0 {
-		facts = append(facts, draw.Text(draw.Plain, "and "+ui.Count(others, "other place")))
+		facts = append(facts, draw.Text(draw.Plain, "and "+text.Count(others, "other place")))
 	}
 	facts = append(facts, draw.Text(draw.Faint, "changed "+ui.Ago(v.Now(), p.Changed())))
 	if p.Primary() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
 )
@@ -50,7 +51,7 @@ func (v *View) head(i int, size draw.Size) head {
 	}
 	facts := []draw.Line{
 		State(it), author, draw.Text(draw.Faint, ui.Ago(v.Now(), it.CreatedAt)),
-		draw.Text(draw.Faint, ui.Count(it.Comments+it.ReviewComments, "comment")),
+		draw.Text(draw.Faint, text.Count(it.Comments+it.ReviewComments, "comment")),
 	}
 	if it.BaseBranch != "" {
 		facts = append(facts, draw.Text(draw.Plain, "into "+it.BaseBranch))

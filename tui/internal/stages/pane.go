@@ -10,6 +10,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/jobs"
@@ -172,14 +173,14 @@ func (p *pane) row(s stage, width int) ui.Row {
 }
 
 func (p *pane) describe(r pipeline.Progress, width int) []draw.Line {
-	subject := draw.Text(draw.Plain, r.Scope.Type.Policy().Noun+"s")
+	subject := draw.Text(draw.Plain, r.Scope.Type.Plural())
 	if r.Model != "" {
 		subject = draw.Join(subject, draw.Text(draw.Faint, " ("+r.Model+")"))
 	}
 	counts := draw.Text(draw.Faint, r.Counts.String())
 	var line, usage, took draw.Line
 	if r.Usage.Calls > 0 {
-		usage = draw.Textf(draw.Faint, "%s, %s", ui.Count(r.Usage.Calls, "call"), ui.Count(r.Usage.InputTokens+r.Usage.OutputTokens, "token"))
+		usage = draw.Textf(draw.Faint, "%s, %s", text.Count(r.Usage.Calls, "call"), text.Count(r.Usage.InputTokens+r.Usage.OutputTokens, "token"))
 	}
 	if r.Elapsed >= time.Second {
 		took = draw.Text(draw.Faint, r.Elapsed.Round(100*time.Millisecond).String())

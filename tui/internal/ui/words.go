@@ -8,14 +8,6 @@ import (
 	"unicode/utf8"
 )
 
-// Count is a number with its noun: "1 pair", "2 pairs".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Percent shows a share between 0 and 1.
 func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 

@@ -1,29 +1,34 @@
-package cli
+// Package flagval holds flags that check their values as they are parsed, so that
+// a bad one is refused before anything has been opened or changed.
+package flagval
 
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"dupcanon/triage"
 )
 
-// These flags check their values as they are parsed, so that a bad one is
-// refused before anything has been opened or changed.
+// OneOf is one of the allowed words, in any letter case.
+func OneOf[T ~string](value *T, allowed ...T) pflag.Value { return choiceFlag[T]{value, allowed} }
+
+// State is open, closed or all.
+func State(value *triage.StateFilter) pflag.Value {
+	return OneOf(value, triage.OnlyOpen, triage.OnlyClosed, triage.AnyState)
+}
 
 type choiceFlag[T ~string] struct {
 	value   *T
 	allowed []T
 }
-
-func oneOf[T ~string](value *T, allowed ...T) choiceFlag[T] { return choiceFlag[T]{value, allowed} }
 
 func (f choiceFlag[T]) String() string { return string(*f.value) }
 
@@ -44,19 +49,18 @@ func (f choiceFlag[T]) Set(s string) error {
 	return nil
 }
 
-func stateFlag(f *triage.StateFilter) pflag.Value {
-	return oneOf(f, triage.OnlyOpen, triage.OnlyClosed, triage.AnyState)
+// Count is a whole number within limits. It starts as preset.
+func Count(value *int, preset, least, most int) pflag.Value {
+	*value = preset
+	return countFlag{value, least, most}
 }
 
-// countFlag is a whole number within limits.
+// Number is the number of an item.
+func Number(value *int) pflag.Value { return Count(value, 0, 1, math.MaxInt32) }
+
 type countFlag struct {
 	value       *int
 	least, most int
-}
-
-func count(value *int, preset, least, most int) countFlag {
-	*value = preset
-	return countFlag{value, least, most}
 }
 
 func (f countFlag) String() string { return strconv.Itoa(max(*f.value, 0)) }
@@ -71,7 +75,9 @@ func (f countFlag) Set(s string) error {
 	return nil
 }
 
-// fractionFlag is a number from 0 to 1 that may be left unset.
+// Fraction is a number from 0 to 1 that may be left unset.
+func Fraction(value **float64) pflag.Value { return fractionFlag{value} }
+
 type fractionFlag struct{ value **float64 }
 
 func (f fractionFlag) Type() string { return "0..1" }
@@ -92,7 +98,9 @@ func (f fractionFlag) Set(s string) error {
 	return nil
 }
 
-// minCloseFlag is a fraction above 0, which means "the default" further in.
+// MinClose is a fraction above 0, since 0 means "the default" further in.
+func MinClose(value *float64) pflag.Value { return minCloseFlag{value} }
+
 type minCloseFlag struct{ value *float64 }
 
 func (f minCloseFlag) Type() string   { return "0..1" }
@@ -107,7 +115,9 @@ func (f minCloseFlag) Set(s string) error {
 	return nil
 }
 
-// sinceFlag is a date, or a span back from now.
+// Since is a date, or a span back from now.
+func Since(value *time.Time) pflag.Value { return sinceFlag{value} }
+
 type sinceFlag struct{ value *time.Time }
 
 func (f sinceFlag) Type() string   { return "when" }
@@ -131,7 +141,9 @@ func (f sinceFlag) Set(s string) error {
 	return errors.New("it must be a span such as 12h, 30d or 6w, or a date as YYYY-MM-DD")
 }
 
-// intervalFlag is a pause between runs.
+// Interval is a pause between runs.
+func Interval(value *time.Duration) pflag.Value { return intervalFlag{value} }
+
 type intervalFlag struct{ value *time.Duration }
 
 func (f intervalFlag) Type() string   { return "pause" }
@@ -145,6 +157,9 @@ func (f intervalFlag) Set(s string) error {
 	*f.value = pause
 	return nil
 }
+
+// JQ is a jq expression.
+func JQ(value *string) pflag.Value { return jqFlag{value} }
 
 type jqFlag struct{ value *string }
 
@@ -160,12 +175,21 @@ func (f jqFlag) Set(s string) error {
 	return err
 }
 
-// needs checks the number of arguments. A negative most sets no limit.
-func needs(least, most int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || (most >= 0 && len(args) > most) {
-			return fmt.Errorf("%s takes %s; see `%s --help`", cmd.Name(), what, cmd.CommandPath())
+// Numbers is the numbers of items, from a list or from repeats of the flag.
+func Numbers(value *[]int) pflag.Value { return numbersFlag{value} }
+
+type numbersFlag struct{ values *[]int }
+
+func (f numbersFlag) Type() string   { return "N" }
+func (f numbersFlag) String() string { return "" }
+
+func (f numbersFlag) Set(s string) error {
+	for part := range strings.SplitSeq(s, ",") {
+		var n int
+		if err := Number(&n).Set(strings.TrimSpace(part)); err != nil {
+			return err
 		}
-		return nil
+		*f.values = append(*f.values, n)
 	}
+	return nil
 }

@@ -1,6 +1,8 @@
-package cli
+// Package progress shows on standard error how the stages are doing.
+package progress
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -21,10 +23,10 @@ const (
 	barWidth = 20
 )
 
-// progressLine is standard error with a progress bar on its last line. It
+// Line is standard error with a progress bar on its last line. It
 // prints each stage's summary as the stage ends. Messages go through it, so
 // that they do not run into the bar.
-type progressLine struct {
+type Line struct {
 	file *os.File
 	tty  bool
 
@@ -36,18 +38,18 @@ type progressLine struct {
 	timer    *time.Timer
 }
 
-func newProgressLine(file *os.File, tty bool) *progressLine {
-	return &progressLine{file: file, tty: tty}
-}
+// New draws a bar if file is a terminal, and else prints a line now and then.
+func New(file *os.File, tty bool) *Line { return &Line{file: file, tty: tty} }
 
-func (l *progressLine) Write(p []byte) (int, error) {
+func (l *Line) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.erase()
 	return l.file.Write(p)
 }
 
-func (l *progressLine) show(p pipeline.Progress) {
+// Show takes in how a stage stands.
+func (l *Line) Show(p pipeline.Progress) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if p.Status != pipeline.StatusRunning {
@@ -68,7 +70,7 @@ func (l *progressLine) show(p pipeline.Progress) {
 	}
 }
 
-func (l *progressLine) redraw() {
+func (l *Line) redraw() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.current == nil {
@@ -91,15 +93,15 @@ func (l *progressLine) redraw() {
 	}
 }
 
-func (l *progressLine) erase() {
+func (l *Line) erase() {
 	if l.drawn {
 		fmt.Fprint(l.file, "\r", ansi.EraseLineRight)
 		l.drawn = false
 	}
 }
 
-// pause keeps the bar away from a question until resume is called.
-func (l *progressLine) pause() (resume func()) {
+// Pause keeps the bar away from a question until resume is called.
+func (l *Line) Pause() (resume func()) {
 	set := func(paused bool) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -109,7 +111,8 @@ func (l *progressLine) pause() (resume func()) {
 	return func() { set(false) }
 }
 
-func (l *progressLine) stop() {
+// Stop takes the bar away until the next Show.
+func (l *Line) Stop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.current = nil
@@ -134,4 +137,33 @@ func describe(p pipeline.Progress, withBar bool) string {
 		line += fmt.Sprintf(", %s left", left.Round(time.Second))
 	}
 	return line
+}
+
+func stageTitle(r pipeline.Report) string {
+	title := string(r.Stage)
+	if r.Scope.Type != "" {
+		title += " " + r.Scope.Type.Plural()
+	}
+	if r.Model != "" {
+		title += " (" + r.Model + ")"
+	}
+	return title
+}
+
+// summary is the line printed as a stage ends.
+func summary(r pipeline.Report) string {
+	parts := []string{cmp.Or(r.Counts.String(), "nothing to do")}
+	switch r.Status {
+	case pipeline.StatusFailed, pipeline.StatusCancelled:
+		parts = []string{"stopped after " + cmp.Or(r.Counts.String(), "nothing")}
+	case pipeline.StatusCapped:
+		parts = []string{"reached --max-calls after " + cmp.Or(r.Counts.String(), "nothing")}
+	}
+	if r.Usage.Calls > 0 {
+		parts = append(parts, fmt.Sprintf("%s, %d tokens", text.Count(r.Usage.Calls, "call"), r.Usage.InputTokens+r.Usage.OutputTokens))
+	}
+	if r.Elapsed >= time.Second {
+		parts = append(parts, r.Elapsed.Round(100*time.Millisecond).String())
+	}
+	return stageTitle(r) + ": " + strings.Join(parts, "; ")
 }
