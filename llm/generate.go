@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"strings"
 )
 
@@ -18,6 +19,10 @@ func NewGenerator(ctx context.Context, cfg Config) (Generator, error) {
 
 type generator struct{ *client }
 
+// fenced is a reply that is one Markdown code block and nothing else, which is
+// how models answer on servers that do not enforce a schema.
+var fenced = regexp.MustCompile("(?is)^\\s*```(?:json)?\\s*(.*?)\\s*```\\s*$")
+
 func (g generator) Generate(ctx context.Context, req Request) (Reply, error) {
 	if strings.TrimSpace(req.Prompt) == "" {
 		return Reply{}, g.finish(&Error{Class: BadRequest, Detail: "the prompt is empty"})
@@ -27,6 +32,9 @@ func (g generator) Generate(ctx context.Context, req Request) (Reply, error) {
 	err := g.retry(ctx, 1, func(ctx context.Context) (err error) {
 		reply, err = g.protocol.generate(ctx, req)
 		billed.Add(reply.Usage)
+		if m := fenced.FindStringSubmatch(reply.Text); m != nil && req.Schema != nil {
+			reply.Text = m[1]
+		}
 		if err == nil && strings.TrimSpace(reply.Text) == "" {
 			return &Error{Class: EmptyReply}
 		}

@@ -119,6 +119,23 @@ func TestRepliesOnTheWire(t *testing.T) {
 	}
 }
 
+func TestJSONLosesACodeFenceThatIsTheWholeReply(t *testing.T) {
+	const object = `{"code": "` + "```go```" + `"}`
+	for text, want := range map[string]string{
+		"```json\n" + object + "\n```\n":    object,
+		" ```\r\n" + object + "\r\n```":     object,
+		"It says:\n```json\n{}\n```":        "It says:\n```json\n{}\n```",
+		"```json\n{}\n```\nis what it says": "```json\n{}\n```\nis what it says",
+	} {
+		body := fmt.Sprintf(`{"choices":[{"message":{"content":%q},"finish_reason":"stop"}]}`, text)
+		generator := newGenerator(t, serve(t, llm.OpenAI, replying(http.StatusOK, body)))
+		reply, err := generator.Generate(t.Context(), llm.Request{Prompt: "hello", Schema: &llm.Schema{Type: llm.Object}})
+		if reply.Text != want || err != nil {
+			t.Errorf("%q gives %q, %v", text, reply.Text, err)
+		}
+	}
+}
+
 func TestAPromptThatOllamaTrimmedIsAFailure(t *testing.T) {
 	for _, c := range []struct {
 		fingerprint       string
