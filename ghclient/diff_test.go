@@ -3,6 +3,7 @@ package ghclient_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"dupcanon/ghclient"
@@ -26,6 +27,15 @@ func TestDiffFollowsPagesUpToItsLimit(t *testing.T) {
 	}
 	if _, err := w.client.Diff(t.Context(), repo, 2); !errors.Is(err, ghclient.ErrItemGone) {
 		t.Errorf("an unknown number gives %v", err)
+	}
+}
+
+func TestADeletedOrRefusedDiffIsThatItemsFailure(t *testing.T) {
+	for status, want := range map[int]error{http.StatusGone: ghclient.ErrItemGone, http.StatusUnprocessableEntity: ghclient.ErrRefused} {
+		client, _ := answering(t, status, nil, `{"message": "No."}`)
+		if _, err := client.Diff(t.Context(), repo, 1); !errors.Is(err, want) {
+			t.Errorf("%d gives %v", status, err)
+		}
 	}
 }
 

@@ -135,6 +135,18 @@ func TestPagesShrinkUntilTheServerCopes(t *testing.T) {
 	}
 }
 
+func TestADiffThatGitHubCannotMakeCostsOnlyItsFiles(t *testing.T) {
+	for _, kind := range []string{"UNPROCESSABLE", "SERVICE_UNAVAILABLE", "RESOURCE_LIMITS_EXCEEDED", ""} {
+		client, _ := answering(t, http.StatusOK, nil, `{"data": {"repository": {"nameWithOwner": "acme/widget", "pullRequests": {"nodes": [
+			{"__typename": "PullRequest", "number": 1, "body": "", "pullState": "OPEN", "comments": {}, "files": null}]}}},
+			"errors": [{"type": "`+kind+`", "message": "No diff.", "path": ["repository", "pullRequests", "nodes", 0, "files"]}]}`)
+		page, err := client.Page(t.Context(), repo, ghclient.PageRequest{Type: triage.PullRequest, Files: true})
+		if err != nil || len(page.Items) != 1 || page.Items[0].Files != nil {
+			t.Errorf("%q: %+v, %v", kind, page, err)
+		}
+	}
+}
+
 func TestItemsTellsGoneFromWithheld(t *testing.T) {
 	items := backlog(triage.Issue, 1, 120)
 	w := newWorld(t, sandbox.Options{}, items...)

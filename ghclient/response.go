@@ -37,8 +37,9 @@ type graphQLError struct {
 }
 
 const (
-	typeNotFound  = "NOT_FOUND"
-	typeForbidden = "FORBIDDEN"
+	typeNotFound       = "NOT_FOUND"
+	typeForbidden      = "FORBIDDEN"
+	typeResourceLimits = "RESOURCE_LIMITS_EXCEEDED"
 )
 
 // errorAt returns the error that nulled the field at path, if any.
@@ -158,8 +159,10 @@ func (c *Client) examineStatus(req request, resp *response) (*setback, error) {
 		return resp.limitSetback(cause), nil
 	case status == http.StatusForbidden:
 		return nil, c.denied(cause)
-	case status == http.StatusNotFound && req.body == nil:
+	case (status == http.StatusNotFound || status == http.StatusGone) && req.body == nil:
 		return nil, errNotFound
+	case status == http.StatusUnprocessableEntity:
+		return nil, fmt.Errorf("%w by GitHub (%s)", ErrRefused, c.quote(cause))
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
 		heavy := status == http.StatusBadGateway || status == http.StatusGatewayTimeout
 		return &setback{cause: cause, wait: resp.askedWait(), heavy: heavy}, nil
@@ -180,7 +183,9 @@ func (c *Client) examineError(req request, resp *response, e graphQLError) (*set
 	switch {
 	case e.Type == "RATE_LIMITED", e.Type == "RATE_LIMIT", mentionsLimit(e.Message):
 		return resp.limitSetback(e.Message), nil
-	case e.Type == "RESOURCE_LIMITS_EXCEEDED", e.Type == "MAX_NODE_LIMIT_EXCEEDED":
+	case slices.Contains(e.Path, "files") && resp.hasData() && (e.Type != typeResourceLimits || !req.divisible):
+		return nil, nil // one diff that GitHub cannot make must not end every sync at that page
+	case e.Type == typeResourceLimits, e.Type == "MAX_NODE_LIMIT_EXCEEDED":
 		return &setback{cause: e.Message, heavy: true}, nil
 	case e.Type == "INVALID_CURSOR_ARGUMENTS":
 		return nil, ErrBadCursor

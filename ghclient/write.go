@@ -95,10 +95,17 @@ type itemState struct {
 }
 
 // contradicts allows for a null reason or link, which GitHub may give any time.
+// The link outweighs the reason: servers from before October 2025 call a
+// duplicate not planned.
 func (s itemState) contradicts(want itemState) bool {
-	return s.State != want.State ||
-		s.StateReason != "" && s.StateReason != want.StateReason ||
-		s.DuplicateOf.Number != 0 && s.DuplicateOf != want.DuplicateOf
+	switch {
+	case s.State != want.State:
+		return true
+	case s.DuplicateOf.Number != 0:
+		return s.DuplicateOf != want.DuplicateOf
+	default:
+		return s.StateReason != "" && s.StateReason != want.StateReason
+	}
 }
 
 func (s itemState) String() string {

@@ -3,6 +3,7 @@ package ghclient_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"slices"
@@ -72,6 +73,20 @@ func TestAServerWithoutDuplicateFields(t *testing.T) {
 	items := listAll(t, w.client, ghclient.PageRequest{Type: triage.Issue})
 	if err := closeIssue(t.Context(), w); err != nil || len(items) != 2 || len(w.ops) != 3 {
 		t.Errorf("%v; %d items, %d requests, want one wasted", err, len(items), len(w.ops))
+	}
+}
+
+func TestTheLinkProvesACloseWhateverItsReason(t *testing.T) {
+	client, _ := answering(t, http.StatusOK, nil,
+		`{"data": {"closeIssue": {"issue": {"state": "CLOSED", "stateReason": "NOT_PLANNED", "duplicateOf": {"number": 1}}}}}`)
+	issue := func(n int) triage.Item {
+		return triage.Item{Type: triage.Issue, Number: n, NodeID: fmt.Sprint("I_", n)}
+	}
+	if err := client.CloseIssueAsDuplicate(t.Context(), issue(3), issue(1)); err != nil {
+		t.Error(err)
+	}
+	if err := client.CloseIssueAsDuplicate(t.Context(), issue(3), issue(2)); !errors.Is(err, ghclient.ErrUnexpectedState) {
+		t.Errorf("a link to another issue gives %v", err)
 	}
 }
 
