@@ -15,7 +15,7 @@ type CloseRuns struct{ family }
 
 const (
 	runColumns = `id, host, owner, name, type, source, min_edge, min_gap, min_close, comment, plan_hash, created_by, created_at`
-	rowColumns = `number, canonical, action, skip_reason, review, via, item_hash, canonical_hash`
+	rowColumns = `number, canonical, action, skip_reason, review, via, item_hash, canonical_hash, item_head, canonical_head`
 	ofRun      = `repo_id = $1 AND id = $2`
 )
 
@@ -35,7 +35,7 @@ func (t CloseRuns) Add(ctx context.Context, run triage.CloseRun) error {
 		}
 		rows := make([][]any, len(p.Rows))
 		for i, r := range p.Rows {
-			rows[i] = []any{run.ID, r.Number, r.Canonical, r.Action, r.SkipReason, r.Review, r.Via, r.ItemHash, r.CanonicalHash}
+			rows[i] = []any{run.ID, r.Number, r.Canonical, r.Action, r.SkipReason, r.Review, r.Via, r.ItemHash, r.CanonicalHash, r.ItemHead, r.CanonicalHead}
 		}
 		return tx.put(ctx, table{name: "close_run_items", rest: "close_run_id, " + rowColumns}, rows...)
 	})
@@ -93,7 +93,7 @@ func (t CloseRuns) find(ctx context.Context, condition string, args []any) ([]tr
 		runs[i].Plan.Rows, err = collect(ctx, t.reader(),
 			`SELECT `+rowColumns+` FROM dupcanon.close_run_items WHERE close_run_id = $1 ORDER BY number`,
 			[]any{runs[i].ID}, func(r *triage.Row) []any {
-				return []any{&r.Number, &r.Canonical, &r.Action, &r.SkipReason, &r.Review, &r.Via, &r.ItemHash, &r.CanonicalHash}
+				return []any{&r.Number, &r.Canonical, &r.Action, &r.SkipReason, &r.Review, &r.Via, &r.ItemHash, &r.CanonicalHash, &r.ItemHead, &r.CanonicalHead}
 			})
 		if err != nil {
 			return nil, err

@@ -37,6 +37,8 @@ type Row struct {
 
 	ItemHash      string
 	CanonicalHash string
+	// For a close of a pull request, both head commits, where they are known.
+	ItemHead, CanonicalHead string
 }
 
 // Pair is the item and its canonical.

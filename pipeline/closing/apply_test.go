@@ -81,6 +81,23 @@ func TestWhatHappensAfterSigningSkipsTheRow(t *testing.T) {
 	}
 }
 
+func TestAPushAfterSigningSkipsTheRow(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, store *db.Store) {
+		for pushed, want := range map[int]string{2: "2 skipped, 3 closed", 1: "2 skipped, 3 skipped"} {
+			w := acceptedWorld(t, store, triage.PullRequest)
+			w.hub.Push(pushed)
+			w.sync()
+			planned := w.sign()
+			w.hub.Push(pushed)
+			result, err := closing.Apply(t.Context(), w.env, closing.ApplyOptions{RunID: planned.Run.ID})
+			w.expect(want)(outcomes(result), err)
+			if detail := result.Rows[0].Detail; !strings.Contains(detail, "pushed to") {
+				t.Errorf("the reason is %q", detail)
+			}
+		}
+	})
+}
+
 func TestOwnAndEarlierCommentsAreNoObjection(t *testing.T) {
 	w := onSQLite(t)
 	w.skew = -time.Hour

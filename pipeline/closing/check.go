@@ -13,6 +13,7 @@ import (
 const (
 	causeChanged    = "plan_changed"
 	causeEdited     = "edited"
+	causePushed     = "pushed"
 	causeCommented  = "commented"
 	causeUnreviewed = "unreviewed"
 )
@@ -76,6 +77,8 @@ func rowNow(board *plan.Board, signed triage.Row) (triage.Row, error) {
 		return now, guardrail(reason)
 	case !board.Facts.Current(signed.Pair(), signed.ItemHash, signed.CanonicalHash):
 		return now, &objection{causeEdited, fmt.Sprintf("it or #%d has been edited since the plan", signed.Canonical)}
+	case pushedTo(board.Facts.Item(signed.Number), signed.ItemHead), pushedTo(board.Facts.Item(signed.Canonical), signed.CanonicalHead):
+		return now, &objection{causePushed, fmt.Sprintf("it or #%d has been pushed to since the plan", signed.Canonical)}
 	case now.Canonical != signed.Canonical:
 		why := fmt.Sprintf("the plan no longer closes it into #%d", signed.Canonical)
 		if board.Clusters.Rulings.Rejected(signed.Pair()) {
@@ -87,4 +90,9 @@ func rowNow(board *plan.Board, signed triage.Row) (triage.Row, error) {
 	default:
 		return now, nil
 	}
+}
+
+// pushedTo cannot tell for a pull request that was imported without its head.
+func pushedTo(item *triage.Item, plannedHead string) bool {
+	return plannedHead != "" && item.HeadCommit != plannedHead
 }

@@ -18,6 +18,9 @@ func Hash(p triage.Plan) string {
 	for _, r := range p.Rows {
 		fmt.Fprintf(h, "row %d %d %q %q %q %q %q %q\n",
 			r.Number, r.Canonical, r.Action, r.SkipReason, r.Review, r.Via, r.ItemHash, r.CanonicalHash)
+		if r.ItemHead != "" || r.CanonicalHead != "" {
+			fmt.Fprintf(h, "heads %q %q\n", r.ItemHead, r.CanonicalHead)
+		}
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }

@@ -118,6 +118,9 @@ func (b *Board) row(p triage.Pair, decided reviews, paths map[int]triage.Decisio
 			row.Action, row.Review = triage.RowClose, triage.Unreviewed
 		}
 	}
+	if row.Action == triage.RowClose {
+		row.ItemHead, row.CanonicalHead = b.Facts.Item(p.Number).HeadCommit, b.Facts.Item(p.Target).HeadCommit
+	}
 	if row.Action == triage.RowClose && !b.Facts.Scope.Type.Policy().Closes {
 		// A merge can be undone at any time, so it does not wait in the queue.
 		row.Action, b.settled[p.Number] = triage.RowMerge, true
