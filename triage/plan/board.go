@@ -25,20 +25,29 @@ type Board struct {
 
 	// settled holds the cluster members on which a reviewer has had their say.
 	settled map[int]bool
+	leads   []lead
 }
 
 // New computes the board. It keeps facts, which must not change afterwards.
-func New(facts *triage.Facts) *Board { return build(facts, judge.Weigh(facts)) }
+func New(facts *triage.Facts) *Board {
+	evidence := judge.Weigh(facts)
+	b := build(facts, evidence, findLeads(facts, evidence))
+	b.Queue, b.Fixed = newQueuer(b, true).queues()
+	return b
+}
 
 // With returns the board after more entries of the decision log.
 func (b *Board) With(decisions []triage.Decision) *Board {
 	facts := *b.Facts
 	facts.Decisions = slices.Concat(facts.Decisions, decisions)
-	return build(&facts, b.Evidence)
+	next := build(&facts, b.Evidence, b.leads)
+	next.Queue, next.Fixed = newQueuer(next, false).queues()
+	return next
 }
 
-func build(facts *triage.Facts, evidence *judge.Evidence) *Board {
-	b := &Board{Facts: facts, Evidence: evidence, Clusters: cluster.Build(facts, evidence)}
+// build makes all of a board but its queues.
+func build(facts *triage.Facts, evidence *judge.Evidence, leads []lead) *Board {
+	b := &Board{Facts: facts, Evidence: evidence, Clusters: cluster.Build(facts, evidence), leads: leads}
 	b.Plan = triage.Plan{
 		Repo:       facts.Repo,
 		Scope:      facts.Scope,
@@ -46,7 +55,6 @@ func build(facts *triage.Facts, evidence *judge.Evidence) *Board {
 		Comment:    triage.CloseComment,
 		Rows:       b.rows(),
 	}
-	b.Queue, b.Fixed = b.queues()
 	return b
 }
 

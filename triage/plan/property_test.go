@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"dupcanon/triage"
@@ -245,6 +246,22 @@ func TestStoringTheEdgesKeepsThePlan(t *testing.T) {
 		h.facts.Edges = before.Clusters.Edges
 		if after := h.board(); plan.Hash(after.Plan) != plan.Hash(before.Plan) {
 			t.Fatalf("rows %v became %v", rows(before), rows(after))
+		}
+	})
+}
+
+func TestABoardThatTookInDecisionsIsTheOneThatStartedWithThem(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		h := randomHistory(t, func(*history, *rapid.T) {})
+		earlier, log := h.facts, h.facts.Decisions
+		earlier.Decisions = log[:rapid.IntRange(0, len(log)).Draw(t, "known")]
+		got := plan.New(&earlier)
+		for i := len(earlier.Decisions); i < len(log); i++ {
+			got = got.With(log[i : i+1])
+		}
+		want := h.board()
+		if diff := cmp.Diff([][]plan.Entry{want.Queue, want.Fixed}, [][]plan.Entry{got.Queue, got.Fixed}); diff != "" {
+			t.Fatal(diff)
 		}
 	})
 }

@@ -10,10 +10,6 @@ import (
 )
 
 const (
-	// queueFloor is the likelihood below which a pair is not worth a look.
-	queueFloor = 0.03
-	// fixedFloor is higher, since nearly every item resembles some closed one.
-	fixedFloor = 0.1
 	// outdatedLikelihood ranks a pair that was accepted before an edit.
 	outdatedLikelihood = 0.8
 	// indirect discounts what speaks for a pair only by way of other members.
@@ -45,17 +41,35 @@ type queuer struct {
 	queued map[triage.Pair]bool
 	// served holds the items that need no candidate of their own any more.
 	served map[int]bool
+	// touched holds the items that are in a cluster, or were ever decided on.
+	touched map[int]bool
+	// first says that no other board has the leads yet, so they may be changed.
+	first bool
 }
 
-func (b *Board) queues() (queue, fixed []Entry) {
-	size := min(len(b.Evidence.Ranked()), len(b.Facts.Items))
-	q := &queuer{Board: b, queue: make([]Entry, 0, size), queued: make(map[triage.Pair]bool, size), served: make(map[int]bool, size)}
+func newQueuer(b *Board, first bool) *queuer {
+	size := min(len(b.leads), len(b.Facts.Items))
+	q := &queuer{
+		Board: b, first: first, queue: make([]Entry, 0, size),
+		queued: make(map[triage.Pair]bool, size), served: make(map[int]bool, size), touched: make(map[int]bool),
+	}
+	for _, d := range b.Facts.Decisions {
+		q.touched[d.Number], q.touched[d.Target] = true, true
+	}
+	for _, c := range b.Clusters.Clusters {
+		for _, member := range c.Members {
+			q.touched[member] = true
+		}
+	}
+	return q
+}
+
+func (q *queuer) queues() (queue, fixed []Entry) {
 	q.addDisputes()
 	disputes := len(q.queue) // they stay first: each holds up work that was done
 	q.addOutdated()
 	q.addMembers()
-	q.addBestCandidates()
-	q.addUnjudged()
+	q.addLeads()
 	slices.SortFunc(q.queue[disputes:], func(x, y Entry) int {
 		if blocked := x.Blocked != ""; blocked != (y.Blocked != "") {
 			if blocked {
@@ -68,23 +82,28 @@ func (b *Board) queues() (queue, fixed []Entry) {
 	return q.queue, q.fixed
 }
 
-func (q *queuer) add(e Entry) {
-	if q.queued[e.Key()] {
-		return
+func (q *queuer) add(e Entry) { q.push(q.complete(e)) }
+
+func (q *queuer) push(e Entry) {
+	if !q.queued[e.Key()] {
+		q.queued[e.Key()] = true
+		q.queue = append(q.queue, e)
 	}
-	q.queued[e.Key()] = true
+}
+
+// complete adds what the board knows of an entry's pair.
+func (q *queuer) complete(e Entry) Entry {
 	if e.Finding = q.Evidence.Between(e.Pair); e.Finding != nil {
 		e.Likelihood = max(e.Likelihood, e.Finding.Likelihood)
 	}
 	row, _ := q.Row(e.Number)
 	e.Proposed = row.Review == triage.Unreviewed && row.Canonical == e.Target
 	e.Blocked = q.Forecast(e.Pair).Blocked
-	q.queue = append(q.queue, e)
+	return e
 }
 
 func (q *queuer) isOpen(number int) bool {
-	it := q.Facts.Item(number)
-	return it != nil && it.IsOpen() && !q.Clusters.Rulings.Archived(number)
+	return isOpen(q.Facts.Item(number)) && !q.Clusters.Rulings.Archived(number)
 }
 
 func (q *queuer) addDisputes() {
@@ -122,55 +141,45 @@ func (q *queuer) addMembers() {
 	}
 }
 
-func (q *queuer) addBestCandidates() {
-	matched := make(map[int]bool)
-	for _, f := range q.Evidence.Ranked() {
-		if f.Likelihood < queueFloor {
-			break
-		}
-		if (q.served[f.Number] && f.Likelihood < fixedFloor) || !q.isOpen(f.Number) {
-			continue
-		}
-		if target := q.Facts.Item(f.Target); !isFixed(target) {
-			q.offer(f.Pair, f.Relation, f.Likelihood)
-		} else if _, decided := q.Clusters.Rulings.Last(f.Pair); !decided && !matched[f.Number] && f.Likelihood >= fixedFloor {
-			matched[f.Number] = true
-			q.fixed = append(q.fixed, Entry{Pair: f.Pair, Likelihood: f.Likelihood, Finding: f})
-		}
-	}
-}
-
-// isFixed reports whether an item was closed as completed. Before GitHub had
-// reasons, a close gave none.
-func isFixed(it *triage.Item) bool {
-	if it.Type.Policy().NativeDuplicate {
-		return it.State == triage.StateClosed && it.DuplicateOf == 0 &&
-			(it.StateReason == triage.ReasonCompleted || it.StateReason == "")
-	}
-	return it.State == triage.StateMerged
-}
-
-// addUnjudged lets a review start on similarity alone. Few similar pairs are
-// duplicates, so they rank well below what a judge has confirmed.
-func (q *queuer) addUnjudged() {
-	for _, set := range q.Facts.Unjudged {
-		for _, c := range set.Candidates {
-			pair := triage.Pair{Number: set.Number, Target: c.Number}
-			likelihood := 0.4 * c.Cosine * c.Cosine * c.Cosine
-			if likelihood >= queueFloor && q.isOpen(set.Number) && q.Evidence.Between(pair) == nil {
-				q.offer(pair, triage.Equivalent, likelihood)
+// addLeads gives each item its best lead, and its best match that is fixed.
+func (q *queuer) addLeads() {
+	rulings, matched := q.Clusters.Rulings, make(map[int]bool)
+	for i := range q.leads {
+		switch l := &q.leads[i]; {
+		case rulings.Archived(l.Number) || rulings.Archived(l.Target):
+		case l.fixed == nil:
+			q.offer(l)
+		case !matched[l.Number]:
+			if _, decided := rulings.Last(l.Pair); !decided {
+				matched[l.Number] = true
+				q.fixed = append(q.fixed, Entry{Pair: l.Pair, Likelihood: l.likelihood, Finding: l.fixed})
 			}
 		}
 	}
 }
 
-// offer queues a pair as its item's best candidate, unless the item has one or
-// there is nothing to decide about the pair.
-func (q *queuer) offer(p triage.Pair, relation triage.Relation, likelihood float64) {
-	if q.served[p.Number] || !q.undecided(p) {
+// offer queues a lead, unless its item has an entry or there is nothing to
+// decide about the pair.
+func (q *queuer) offer(l *lead) {
+	if q.served[l.Number] {
 		return
 	}
-	q.served[p.Number] = true
+	e, plain := l.plain, !q.touched[l.Number] && !q.touched[l.Target]
+	if e == nil || !plain {
+		if !q.undecided(l.Pair) {
+			return
+		}
+		e = new(q.complete(Entry{Pair: q.orient(l.Pair, l.relation), Likelihood: l.likelihood}))
+	}
+	if plain && q.first {
+		l.plain = e
+	}
+	q.served[l.Number] = true
+	q.push(*e)
+}
+
+// orient turns a pair into the one that would be closed.
+func (q *queuer) orient(p triage.Pair, relation triage.Relation) triage.Pair {
 	switch canonical := q.Clusters.Canonical(p.Target); {
 	case canonical != p.Target:
 		if direct := (triage.Pair{Number: p.Number, Target: canonical}); q.Evidence.Between(direct) != nil && q.undecided(direct) {
@@ -181,7 +190,7 @@ func (q *queuer) offer(p triage.Pair, relation triage.Relation, likelihood float
 	case relation != triage.Subset && relation != triage.Superseded:
 		p, _ = q.Clusters.Orient(p)
 	}
-	q.add(Entry{Pair: p, Likelihood: likelihood})
+	return p
 }
 
 func (q *queuer) undecided(p triage.Pair) bool {
