@@ -38,6 +38,40 @@ func servedAt(t *testing.T, hub *sandbox.Server) (ghConfigDir string) {
 	return dir
 }
 
+// triager runs the binary with a home of its own, against a sandbox.
+type triager struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func newTriager(t *testing.T, database string, hub *sandbox.Server) triager {
+	home := t.TempDir()
+	return triager{t, home, []string{
+		"DUPCANON_HOME=" + home, "DUPCANON_DB=" + database, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+		"GH_CONFIG_DIR=" + servedAt(t, hub), "GH_HOST=" + widgets.Host, "GH_REPO=acme/widgets", "GH_TOKEN=sandbox-token",
+	}}
+}
+
+func (u triager) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(u.t.Context(), "dupcanon", args...)
+	cmd.Dir, cmd.Env = u.dir, u.env
+	return cmd
+}
+
+// run returns the output of a command that must succeed.
+func (u triager) run(args ...string) string {
+	u.t.Helper()
+	var messages strings.Builder
+	cmd := u.command(args...)
+	cmd.Stderr = &messages
+	out, err := cmd.Output()
+	if err != nil {
+		u.t.Fatalf("%s: %v\n%s", args[0], err, &messages)
+	}
+	return strings.TrimSpace(string(out))
+}
+
 // The binary is killed each time that a write has taken effect, before it hears so.
 func TestAKilledApplyResumes(t *testing.T) {
 	dbtest.EachLocation(t, func(t *testing.T, database string) {
@@ -47,26 +81,8 @@ func TestAKilledApplyResumes(t *testing.T) {
 		for n := 1; n <= 3; n++ {
 			hub.Add(triage.Item{Number: n, Title: fmt.Sprint("Report ", n), Author: "reporter"})
 		}
-		home, gh := t.TempDir(), servedAt(t, hub)
-		command := func(args ...string) *exec.Cmd {
-			cmd := exec.CommandContext(t.Context(), "dupcanon", args...)
-			cmd.Dir = home
-			cmd.Env = []string{
-				"DUPCANON_HOME=" + home, "DUPCANON_DB=" + database, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
-				"GH_CONFIG_DIR=" + gh, "GH_HOST=" + widgets.Host, "GH_REPO=acme/widgets", "GH_TOKEN=sandbox-token",
-			}
-			return cmd
-		}
-		run := func(args ...string) string {
-			var messages strings.Builder
-			cmd := command(args...)
-			cmd.Stderr = &messages
-			out, err := cmd.Output()
-			if err != nil {
-				t.Fatalf("%s: %v\n%s", args[0], err, &messages)
-			}
-			return strings.TrimSpace(string(out))
-		}
+		user := newTriager(t, database, hub)
+		command, run := user.command, user.run
 		run("sync")
 		run("decide", "2", "--of", "1", "--accept")
 		run("decide", "3", "--of", "1", "--accept")
