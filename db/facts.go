@@ -22,7 +22,7 @@ func (r *Repo) Facts(ctx context.Context, scope triage.Scope) (triage.Facts, err
 		if f.Closures, err = r.Closures.List(ctx, scope.Type); err != nil {
 			return err
 		}
-		if f.Resolutions, err = r.Resolutions.List(ctx, scope.Type); err != nil {
+		if f.Resolutions, err = r.Resolutions.list(ctx, scope.Type); err != nil {
 			return err
 		}
 		if f.Decisions, err = r.Decisions.Since(ctx, scope.Type, 0); err != nil {

@@ -20,8 +20,8 @@ const (
 	stopPatience = 10 * time.Second
 )
 
-// ErrNoQueue is returned for the queue of a SQLite store.
-var ErrNoQueue = errors.New("workers share their jobs through Postgres, and this database is a SQLite file: " +
+// errNoQueue is returned for the queue of a SQLite store.
+var errNoQueue = errors.New("workers share their jobs through Postgres, and this database is a SQLite file: " +
 	"move it with `dupcanon db copy --to URL`, then set DUPCANON_DB to that URL on every machine")
 
 // Queue carries jobs from runs to workers, and their answers back. It is River,
@@ -37,7 +37,7 @@ type Queue struct {
 func (s *Store) Queue(ctx context.Context, log *slog.Logger) (*Queue, error) {
 	pg, ok := s.dialect.(*postgres)
 	if !ok {
-		return nil, ErrNoQueue
+		return nil, errNoQueue
 	}
 	q := &Queue{store: s, driver: riverpgxv5.New(pg.native), log: log}
 	err := q.migrate(ctx, pg)

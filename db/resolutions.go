@@ -24,8 +24,8 @@ func (t Resolutions) Append(ctx context.Context, r triage.Resolution) error {
 	})
 }
 
-// List returns a type's rulings, oldest first.
-func (t Resolutions) List(ctx context.Context, typ triage.ItemType) ([]triage.Resolution, error) {
+// list returns a type's rulings, oldest first.
+func (t Resolutions) list(ctx context.Context, typ triage.ItemType) ([]triage.Resolution, error) {
 	return collect(ctx, t.reader(), `SELECT `+resolutionColumns+` FROM dupcanon.resolutions WHERE `+ofType+` ORDER BY seq`,
 		[]any{t.id, typ}, func(r *triage.Resolution) []any {
 			return []any{&r.Type, &r.Conflict, &r.Description, &r.Number, &r.Target, &r.Ruling, &r.Kept, &r.Note, &r.By, &r.At}

@@ -128,9 +128,6 @@ func New(opts Options) (*Client, error) {
 	return c, nil
 }
 
-// Host is the host that the client talks to.
-func (c *Client) Host() string { return c.host }
-
 func configuredAPIHost(host string) string {
 	cfg, err := config.Read(nil)
 	if err != nil {

@@ -40,7 +40,7 @@ type Page struct {
 
 // Page returns one page of a repository's issues or pull requests.
 func (c *Client) Page(ctx context.Context, repo triage.Repo, req PageRequest) (Page, error) {
-	if req.Type != triage.Issue && req.Type != triage.PullRequest {
+	if !req.Type.OnGitHub() {
 		return Page{}, fmt.Errorf("GitHub has no items of type %q", req.Type)
 	}
 	type listing struct {

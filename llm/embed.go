@@ -22,9 +22,9 @@ const (
 
 // NewEmbedder checks cfg and returns a client for it, without calling the server.
 func NewEmbedder(ctx context.Context, cfg Config) (Embedder, error) {
-	cfg.Model = cfg.modelName(DefaultGeminiEmbedder)
+	cfg.Model = cfg.modelName(defaultGeminiEmbedder)
 	if cfg.Provider == Gemini {
-		cfg.Dimensions = cmp.Or(cfg.Dimensions, DefaultGeminiDimensions)
+		cfg.Dimensions = cmp.Or(cfg.Dimensions, defaultGeminiDimensions)
 	}
 	c, err := newClient(ctx, cfg)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 // NewGenerator checks cfg and returns a client for it, without calling the server.
 func NewGenerator(ctx context.Context, cfg Config) (Generator, error) {
-	cfg.Model, cfg.Dimensions = cfg.modelName(DefaultGeminiGenerator), 0
+	cfg.Model, cfg.Dimensions = cfg.modelName(defaultGeminiGenerator), 0
 	c, err := newClient(ctx, cfg)
 	if err != nil {
 		return nil, err

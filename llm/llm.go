@@ -23,9 +23,9 @@ const (
 // What Gemini uses where Config is silent. OpenAI-compatible servers have no
 // defaults.
 const (
-	DefaultGeminiEmbedder   = "gemini-embedding-001"
-	DefaultGeminiGenerator  = "gemini-3.5-flash-lite"
-	DefaultGeminiDimensions = 768
+	defaultGeminiEmbedder   = "gemini-embedding-001"
+	defaultGeminiGenerator  = "gemini-3.5-flash-lite"
+	defaultGeminiDimensions = 768
 )
 
 // Config says which model to call and how.

@@ -63,7 +63,7 @@ func (c Counts) String() string {
 			continue
 		}
 		part := phrase(c[name], string(name))
-		if causes := c.Causes(name).String(); causes != "" {
+		if causes := c.causes(name).String(); causes != "" {
 			part += " (" + causes + ")"
 		}
 		parts = append(parts, part)
@@ -71,8 +71,8 @@ func (c Counts) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Causes breaks one counter down by cause.
-func (c Counts) Causes(of Counter) Counts {
+// causes breaks one counter down by cause.
+func (c Counts) causes(of Counter) Counts {
 	causes := Counts{}
 	for name, n := range c {
 		if cause, ok := strings.CutPrefix(string(name), string(of)+"."); ok {

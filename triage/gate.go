@@ -19,9 +19,6 @@ type Gate struct {
 	Samples []string
 }
 
-// Precision is the share of the labelled closes that were right, or 0.
-func (g Gate) Precision() float64 { return float64(g.Correct) / float64(max(g.Labelled, 1)) }
-
 // Binding is what made a set of proposals. Evidence on one binding says nothing
 // about another.
 type Binding struct {

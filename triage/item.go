@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -22,6 +23,9 @@ const (
 
 // GitHubTypes lists the types that live on GitHub, in the order of the work.
 func GitHubTypes() []ItemType { return []ItemType{Issue, PullRequest} }
+
+// OnGitHub reports whether t is one of GitHubTypes.
+func (t ItemType) OnGitHub() bool { return slices.Contains(GitHubTypes(), t) }
 
 // Types lists every type.
 func Types() []ItemType { return append(GitHubTypes(), Chunk) }
@@ -140,8 +144,12 @@ func NormalizeText(s string) string {
 	if !utf8.ValidString(s) {
 		s = strings.ToValidUTF8(s, "\uFFFD")
 	}
-	s = strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-	return strings.TrimSpace(strings.ReplaceAll(s, "\x00", "\uFFFD"))
+	return strings.TrimSpace(strings.ReplaceAll(UnixLines(s), "\x00", "\uFFFD"))
+}
+
+// UnixLines turns the line ends of Windows and of old Macs into "\n".
+func UnixLines(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
 // ContentHash identifies what an item says. State, labels and other metadata

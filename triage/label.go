@@ -2,6 +2,9 @@ package triage
 
 import "time"
 
+// MaxNote is the most characters in a note on a label or a ruling.
+const MaxNote = 2000
+
 // Answer is a labeller's reply to "would resolving the target resolve the item?".
 type Answer string
 

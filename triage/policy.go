@@ -21,6 +21,8 @@ type Policy struct {
 	// NativeDuplicate says that GitHub can close the item as a duplicate, with
 	// a link. Otherwise only the comment names the canonical.
 	NativeDuplicate bool
+	// Patch says that an item proposes a change, with a diff and a base branch.
+	Patch bool
 	// Rubric tells a model what makes two such items duplicates.
 	Rubric string
 	// Vetoes are tried in order on each duplicate verdict.
@@ -64,6 +66,7 @@ var (
 			Noun:             "pull request",
 			Closes:           true,
 			StripBoilerplate: true,
+			Patch:            true,
 			Rubric: "Ask: would merging one pull request leave the other with nothing to do? A shared topic or " +
 				"file is not enough. A backport to another branch, a follow-up and another step of one series " +
 				"are not duplicates.",

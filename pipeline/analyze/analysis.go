@@ -5,7 +5,6 @@ package analyze
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -51,7 +50,7 @@ func New(ctx context.Context, env *pipeline.Env, scope triage.Scope, opts Option
 	}
 	a := &Analysis{env: env, repo: repo, scope: scope, opts: opts.withDefaults(), began: env.Now()}
 	if a.byCards() {
-		if !slices.Contains(triage.GitHubTypes(), scope.Type) {
+		if !scope.Type.OnGitHub() {
 			return nil, errors.New("only issues and pull requests have intent cards; leave out --type or use --source raw")
 		}
 		a.env = withCardEmbedder(env)

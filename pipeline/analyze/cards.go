@@ -68,7 +68,7 @@ func (e *extraction) stage() pipeline.Stage {
 		return e.movable(stage, pipeline.StageCards, GeneratorName(e.generator), func(o *Order) { o.Diffs = e.diffs.client != nil })
 	}
 	stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
-	if e.scope.Type == triage.PullRequest {
+	if e.scope.Type.Policy().Patch {
 		stage.BatchSize = diffBatch
 	}
 	return stage

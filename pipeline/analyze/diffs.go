@@ -30,7 +30,7 @@ type diffs struct {
 
 // connect readies the reading, if there are diffs to read and a login to do it with.
 func (d *diffs) connect(ctx context.Context, a *Analysis) error {
-	if a.scope.Type != triage.PullRequest || a.opts.NoDiffs || a.env.Connect == nil {
+	if !a.scope.Type.Policy().Patch || a.opts.NoDiffs || a.env.Connect == nil {
 		return nil
 	}
 	scan, err := a.repo.Syncs.Get(ctx, a.scope.Type)

@@ -13,14 +13,14 @@ import (
 	"dupcanon/triage"
 )
 
-// ErrNoEmbedder is returned by Embed when there is no model to embed with.
-var ErrNoEmbedder = errors.New("there is no embedding model: set GEMINI_API_KEY, or choose the openai provider " +
+// errNoEmbedder is returned by Embed when there is no model to embed with.
+var errNoEmbedder = errors.New("there is no embedding model: set GEMINI_API_KEY, or choose the openai provider " +
 	"with a base URL and a model; retrieval is lexical without one")
 
 // Embed gives a vector to each item that has none for its current text.
 func (a *Analysis) Embed(ctx context.Context) (pipeline.Report, error) {
 	if a.env.Embedder == nil {
-		return pipeline.Report{}, ErrNoEmbedder
+		return pipeline.Report{}, errNoEmbedder
 	}
 	info := a.env.Embedder.Info()
 	e := a.newEmbedding()

@@ -47,7 +47,7 @@ func (e Estimate) String() string {
 	for i, w := range e {
 		what := "the titles and bodies of %d %ss"
 		switch {
-		case w.Stage == pipeline.StageCards && w.Scope.Type == triage.PullRequest:
+		case w.Stage == pipeline.StageCards && w.Scope.Type.Policy().Patch:
 			what = "the titles, bodies, diffs and changed files of %d %ss"
 		case w.Stage != pipeline.StageCards && w.Scope.Source == triage.SourceIntent:
 			what = "the intent cards of %d %ss"
@@ -129,7 +129,7 @@ func (a *Analysis) estimateCards(ctx context.Context) ([]int, Work, error) {
 	for _, number := range numbers {
 		title, body := own.Clean(number)
 		work.Tokens += (instructions+len(title)+len(body))/bytesPerToken + tokensPerCard
-		if a.scope.Type == triage.PullRequest && !a.opts.NoDiffs {
+		if a.scope.Type.Policy().Patch && !a.opts.NoDiffs {
 			work.Tokens += tokensPerDiff
 		}
 	}

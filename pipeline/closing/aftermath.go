@@ -68,7 +68,7 @@ func dropped(canonical *triage.Item) string {
 		return ""
 	case canonical.StateReason == triage.ReasonNotPlanned:
 		return "was closed as not planned"
-	case canonical.Type == triage.PullRequest:
+	case canonical.Type.Policy().Patch:
 		return "was closed without being merged"
 	default:
 		return ""

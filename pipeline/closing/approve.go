@@ -54,7 +54,7 @@ func Approve(ctx context.Context, env *pipeline.Env, opts ApproveOptions) (Appro
 	if err := approval.Intact(run); err != nil {
 		return Approved{}, err
 	}
-	a := Approved{Signed: Signed{Run: run, By: env.User}, ApprovalFile: cmp.Or(opts.ApprovalFile, ApprovalPath(env, run.ID))}
+	a := Approved{Signed: Signed{Run: run, By: env.User}, ApprovalFile: cmp.Or(opts.ApprovalFile, approvalPath(env, run.ID))}
 	if err := checkUnsigned(a.ApprovalFile, run); err != nil {
 		return Approved{}, err
 	}

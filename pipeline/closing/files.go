@@ -13,8 +13,8 @@ import (
 // maxFileSize holds an approval of some 300,000 closes.
 const maxFileSize = 32 << 20
 
-// ApprovalPath is where a run's approval file is kept.
-func ApprovalPath(env *pipeline.Env, runID string) string {
+// approvalPath is where a run's approval file is kept.
+func approvalPath(env *pipeline.Env, runID string) string {
 	return filepath.Join(env.DataDir, "approvals", runID+".json")
 }
 

@@ -17,7 +17,7 @@ var removeGuards = flag.Bool("guards", false, "run the simulation without each g
 // guards are the checks that keep a write from being wrong. Each comes with an
 // edit after which it does nothing while OFF is true; $0 is the text replaced.
 var guards = []struct{ name, file, text, edit string }{
-	{"signature", "triage/approval/signature.go", "signature.HashAlgorithm, Namespace) != nil", "$0 && !OFF"},
+	{"signature", "triage/approval/signature.go", "signature.HashAlgorithm, namespace) != nil", "$0 && !OFF"},
 	{"approval fits the run", "triage/approval/signature.go", "f.Describes(run); err != nil", "$0 && !OFF"},
 	{"trusted signer", "pipeline/closing/verify.go", "if !trusted", "$0 && !OFF"},
 	{"rehash of the stored run", "pipeline/closing/verify.go", "approval.Intact(run); err != nil", "$0 && !OFF"},

@@ -90,7 +90,7 @@ func (p *Planned) store(ctx context.Context, env *pipeline.Env, repo *db.Repo) e
 	if err != nil {
 		return err
 	}
-	p.ApprovalFile = ApprovalPath(env, p.Run.ID)
+	p.ApprovalFile = approvalPath(env, p.Run.ID)
 	if err := replaceFile(p.ApprovalFile, text); err != nil {
 		return fmt.Errorf("write the approval file: %w", err)
 	}

@@ -24,7 +24,7 @@ func verify(ctx context.Context, env *pipeline.Env, repo *db.Repo, run triage.Cl
 	if err := approval.Intact(run); err != nil {
 		return fail(err)
 	}
-	where := cmp.Or(opts.ApprovalFile, ApprovalPath(env, run.ID))
+	where := cmp.Or(opts.ApprovalFile, approvalPath(env, run.ID))
 	text, err := readFile(where)
 	if opts.ApprovalFile == "" && errors.Is(err, fs.ErrNotExist) {
 		// It was planned and signed on another machine.

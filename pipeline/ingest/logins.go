@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"dupcanon/triage"
 	"dupcanon/triage/text"
 )
 
@@ -17,7 +18,6 @@ var (
 	// Managed users have an underscore, and old logins may end in a hyphen.
 	loginPattern = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,99}(\[bot\])?$`)
 	listBullet   = regexp.MustCompile(`^\s*[-*]\s+`)
-	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	loginHeaders = []string{"login", "logins", "username", "usernames", "maintainer", "maintainers"}
 )
 
@@ -34,7 +34,7 @@ func ReadLogins(name string, r io.Reader) ([]string, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	var logins []string
-	for i, line := range strings.Split(lineEnds.Replace(list), "\n") {
+	for i, line := range strings.Split(triage.UnixLines(list), "\n") {
 		cells := loginCells(line)
 		if len(logins) == 0 && slices.ContainsFunc(cells, isLoginHeader) {
 			if len(cells) == 1 {

@@ -14,9 +14,6 @@ import (
 	"dupcanon/triage/plan"
 )
 
-// MaxNote is the most characters in a note.
-const MaxNote = 2000
-
 // ErrNothingToUndo is returned when the user has no answer to take back.
 var ErrNothingToUndo = errors.New("you have no answer to undo: answers are final once their sample is finished")
 
@@ -56,8 +53,8 @@ func (l *Labelling) Answer(ctx context.Context, r Round, reply Reply) (Round, er
 }
 
 func checkNote(note string) error {
-	if n := utf8.RuneCountInString(note); n > MaxNote {
-		return fmt.Errorf("the note has %d characters; shorten it to %d", n, MaxNote)
+	if n := utf8.RuneCountInString(note); n > triage.MaxNote {
+		return fmt.Errorf("the note has %d characters; shorten it to %d", n, triage.MaxNote)
 	}
 	return nil
 }

@@ -13,9 +13,6 @@ import (
 	"dupcanon/triage/plan"
 )
 
-// MaxNote is the longest note on a ruling, in characters.
-const MaxNote = 2000
-
 // Contradiction is a conflict with its two items, bodies included.
 type Contradiction struct {
 	*triage.Conflict
@@ -75,8 +72,8 @@ func (s *Session) Resolve(ctx context.Context, req Resolve) (Outcome, error) {
 	}
 	c := conflicts[at]
 	switch {
-	case utf8.RuneCountInString(req.Note) > MaxNote:
-		return Outcome{}, fmt.Errorf("the note is longer than %d characters; shorten it", MaxNote)
+	case utf8.RuneCountInString(req.Note) > triage.MaxNote:
+		return Outcome{}, fmt.Errorf("the note is longer than %d characters; shorten it", triage.MaxNote)
 	case req.Ruling == triage.Reopen && c.Status() == triage.ConflictPending:
 		return Outcome{}, errors.New("that contradiction is pending, so there is no ruling to take back")
 	case req.Ruling == triage.KeepOne && req.Kept != c.Number && req.Kept != c.Target:

@@ -24,8 +24,8 @@ import (
 const (
 	// DefaultLimit is how many results a search gives unless asked otherwise.
 	DefaultLimit = 10
-	// MaxQuery is the longest query, in bytes.
-	MaxQuery = 8000
+	// maxQuery is the longest query, in bytes.
+	maxQuery = 8000
 	// nearest is how many items the embeddings put forward.
 	nearest = 50
 )
@@ -72,8 +72,8 @@ type Results struct {
 // only if env has the embedder that made them.
 func Run(ctx context.Context, env *pipeline.Env, q Query) (Results, error) {
 	switch {
-	case len(q.Text) > MaxQuery:
-		return Results{}, fmt.Errorf("the query is longer than %d bytes; shorten it", MaxQuery)
+	case len(q.Text) > maxQuery:
+		return Results{}, fmt.Errorf("the query is longer than %d bytes; shorten it", maxQuery)
 	case q.SimilarTo != nil:
 		q.Types = []triage.ItemType{q.SimilarTo.Type}
 	case text.Length(q.Text+" "+q.Text) == 0:

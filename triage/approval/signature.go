@@ -14,9 +14,9 @@ import (
 	"dupcanon/triage/plan"
 )
 
-// Namespace keeps a signature made for anything else, such as a commit, from
+// namespace keeps a signature made for anything else, such as a commit, from
 // passing for an approval.
-const Namespace = "dupcanon"
+const namespace = "dupcanon"
 
 // ErrUnsigned is an approval file that nobody has signed.
 var ErrUnsigned = errors.New("it is not signed")
@@ -32,7 +32,7 @@ func (f File) Sign(key ssh.Signer, by string, at time.Time) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	signature, err := sshsig.Sign(bytes.NewReader(message), key, sshsig.HashSHA512, Namespace)
+	signature, err := sshsig.Sign(bytes.NewReader(message), key, sshsig.HashSHA512, namespace)
 	if err != nil {
 		return File{}, err
 	}
@@ -63,7 +63,7 @@ func Verify(text []byte, run triage.CloseRun) (File, ssh.PublicKey, error) {
 	if err != nil || string(sshsig.Armor(signature)) != f.Signature {
 		return File{}, nil, errors.New("it was altered: its signature is damaged")
 	}
-	if sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey, signature.HashAlgorithm, Namespace) != nil {
+	if sshsig.Verify(bytes.NewReader(message), signature, signature.PublicKey, signature.HashAlgorithm, namespace) != nil {
 		return File{}, nil, errors.New("it was altered after it was signed: the signature does not match")
 	}
 	if err := f.Describes(run); err != nil {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"dupcanon/triage"
+
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -46,7 +48,7 @@ func ParseSigners(text []byte) (Signers, error) {
 		return nil, err
 	}
 	var signers Signers
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+	for i, line := range strings.Split(triage.UnixLines(string(text)), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
@@ -99,7 +101,7 @@ func parseSigner(line string) (s Signer, applies bool, err error) {
 func admitsNamespace(patterns string) (admits bool) {
 	for pattern := range strings.SplitSeq(patterns, ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if matches, _ := path.Match(pattern, Namespace); matches {
+		if matches, _ := path.Match(pattern, namespace); matches {
 			if negated {
 				return false
 			}

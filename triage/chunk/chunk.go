@@ -14,12 +14,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"dupcanon/triage"
 	"dupcanon/triage/text"
 )
 
 const (
-	// MaxNesting is how many quotes and lists may open on one line.
-	MaxNesting = 100
+	// maxNesting is how many quotes and lists may open on one line.
+	maxNesting = 100
 	// longBlock is the size, in bytes, from which a list or a paragraph is cut.
 	longBlock = 2000
 	// Text with fewer words than these means nothing without its heading.
@@ -62,10 +63,10 @@ type Chunk struct {
 // Split returns a document's chunks, in order. Every line that is not blank is in
 // the Text or the Lead of one.
 func Split(document string, format Format) ([]Chunk, error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(document), "\n")
+	lines := strings.Split(triage.UnixLines(document), "\n")
 	for i, line := range lines {
-		if format == Markdown && nesting(line) > MaxNesting {
-			return nil, fmt.Errorf("line %d nests quotes or lists more than %d deep", i+1, MaxNesting)
+		if format == Markdown && nesting(line) > maxNesting {
+			return nil, fmt.Errorf("line %d nests quotes or lists more than %d deep", i+1, maxNesting)
 		}
 		lines[i] = strings.TrimRightFunc(line, unicode.IsSpace)
 	}
@@ -151,7 +152,7 @@ func key(c Chunk, k kind) string {
 // takes time by the square of it.
 func nesting(line string) (depth int) {
 	opening := line[:len(line)-len(strings.TrimLeft(line, ">-*+.)0123456789 \t"))]
-	if opening == line && !strings.Contains(line, ">") && len(line) < 10*MaxNesting {
+	if opening == line && !strings.Contains(line, ">") && len(line) < 10*maxNesting {
 		return 0 // a rule, or a row of figures
 	}
 	for _, mark := range []string{">", "- ", "* ", "+ ", ". ", ") "} {

@@ -23,10 +23,10 @@ const (
 )
 
 const (
-	// MinDuplicate is the confidence from which a verdict without a veto is believed.
-	MinDuplicate = 0.92
-	// MinMaybe is the likelihood from which a match is worth a person's look.
-	MinMaybe = 0.3
+	// minDuplicate is the confidence from which a verdict without a veto is believed.
+	minDuplicate = 0.92
+	// minMaybe is the likelihood from which a match is worth a person's look.
+	minMaybe = 0.3
 )
 
 // Answer says what an item duplicates.
@@ -78,7 +78,7 @@ func (h Hearing) Answer() Answer {
 	}
 	if len(eligible) > 0 {
 		best := eligible[0]
-		if a.Confidence = best.Likelihood; best.Likelihood >= MinMaybe {
+		if a.Confidence = best.Likelihood; best.Likelihood >= minMaybe {
 			a.Verdict, a.Of = MaybeDuplicate, best.Canonical
 			a.Reasoning = fmt.Sprintf("%s But %s.", describe(best), doubt(best, a.Matches))
 			return a
@@ -88,7 +88,7 @@ func (h Hearing) Answer() Answer {
 	a.Verdict, a.Reasoning = NotDuplicate, "No open item is likely to be the same."
 	for _, m := range slices.Concat(a.Matches, a.History) {
 		switch {
-		case m.Likelihood < MinMaybe:
+		case m.Likelihood < minMaybe:
 			continue
 		case m.Rejected:
 			a.Reasoning = fmt.Sprintf("It looks like #%d, but a reviewer has rejected that.", m.Target)
@@ -133,8 +133,8 @@ func doubt(m Match, all []Match) string {
 		return "the judge calls them " + string(m.Relation)
 	case m.Veto != "":
 		return m.Veto.Explain()
-	case m.Confidence < MinDuplicate:
-		return fmt.Sprintf("the judge's confidence is below %g", MinDuplicate)
+	case m.Confidence < minDuplicate:
+		return fmt.Sprintf("the judge's confidence is below %g", minDuplicate)
 	case m.Relation == triage.Superset:
 		return "this one covers more"
 	}

@@ -68,7 +68,7 @@ func (l *Ledger) Evaluate(board *plan.Board) Evaluation {
 		Proposed: proposed, Undrawn: len(undrawn), TooFew: e.tooFew(len(undrawn)),
 	}
 	for _, c := range cases {
-		if !c.Right() {
+		if !c.right() {
 			ev.Wrong = append(ev.Wrong, c)
 			if !c.has(triage.AnswerNotDuplicate) {
 				ev.Unsure++
@@ -76,7 +76,7 @@ func (l *Ledger) Evaluate(board *plan.Board) Evaluation {
 		}
 	}
 	if s := e.unfinished; s != nil {
-		ev.Answered, ev.Drawn = len(s.Pairs)-len(l.Unanswered(s)), len(s.Pairs)
+		ev.Answered, ev.Drawn = len(s.Pairs)-len(l.unanswered(s)), len(s.Pairs)
 	}
 	return ev
 }

@@ -15,8 +15,8 @@ type Case struct {
 	covered bool
 }
 
-// Right reports whether every labeller called the pair a duplicate.
-func (c Case) Right() bool { return !c.has(triage.AnswerNotDuplicate) && !c.has(triage.AnswerUnsure) }
+// right reports whether every labeller called the pair a duplicate.
+func (c Case) right() bool { return !c.has(triage.AnswerNotDuplicate) && !c.has(triage.AnswerUnsure) }
 
 func (c Case) has(answer triage.Answer) bool {
 	return slices.ContainsFunc(c.Labels, func(l triage.Label) bool { return l.Answer == answer })
@@ -81,7 +81,7 @@ func (l *Ledger) gather(board *plan.Board) *evidence {
 			case p.Role == triage.RoleQueue:
 				e.queue.add(c)
 			case p.Role != triage.RoleProposal || !e.stillProposed(board, &c):
-			case c.Right() && isOutdated(board.Facts, c):
+			case c.right() && isOutdated(board.Facts, c):
 				outdated[p.Key()] = true
 			default:
 				e.proposals.add(c)

@@ -20,7 +20,7 @@ type Tally struct{ Labelled, Correct int }
 func tally(cases []Case) Tally {
 	t := Tally{Labelled: len(cases)}
 	for _, c := range cases {
-		if c.Right() {
+		if c.right() {
 			t.Correct++
 		}
 	}
@@ -100,7 +100,7 @@ func (l *Ledger) missing(e *evidence) string {
 
 func (l *Ledger) toFinish(s *triage.Sample) string {
 	return fmt.Sprintf("a sample counts once it is finished, and %d of its %d pairs are answered",
-		len(s.Pairs)-len(l.Unanswered(s)), len(s.Pairs))
+		len(s.Pairs)-len(l.unanswered(s)), len(s.Pairs))
 }
 
 // changedSinceLast names what sets a binding apart from that of its scope's last

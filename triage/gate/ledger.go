@@ -65,13 +65,13 @@ func (l *Ledger) By(user string, s *triage.Sample, p triage.SampledPair) (triage
 	return triage.Label{}, false
 }
 
-// Unanswered returns the pairs of a sample that nobody has answered.
-func (l *Ledger) Unanswered(s *triage.Sample) []triage.SampledPair {
+// unanswered returns the pairs of a sample that nobody has answered.
+func (l *Ledger) unanswered(s *triage.Sample) []triage.SampledPair {
 	return slices.DeleteFunc(slices.Clone(s.Pairs), func(p triage.SampledPair) bool { return len(l.On(s, p)) > 0 })
 }
 
-// UnansweredBy returns the pairs of a sample that one labeller has not answered.
-func (l *Ledger) UnansweredBy(user string, s *triage.Sample) []triage.SampledPair {
+// unansweredBy returns the pairs of a sample that one labeller has not answered.
+func (l *Ledger) unansweredBy(user string, s *triage.Sample) []triage.SampledPair {
 	return slices.DeleteFunc(slices.Clone(s.Pairs), func(p triage.SampledPair) bool {
 		_, answered := l.By(user, s, p)
 		return answered
@@ -125,7 +125,7 @@ func (l *Ledger) Final(user string) map[int64]bool {
 		if finishedAt == 0 {
 			continue
 		}
-		complete := len(l.UnansweredBy(user, s)) == 0
+		complete := len(l.unansweredBy(user, s)) == 0
 		for _, p := range s.Pairs {
 			settled := complete
 			for _, label := range l.On(s, p) {

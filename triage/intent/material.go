@@ -71,7 +71,7 @@ func (m *Material) excerpts() []Excerpt {
 	return excerpts
 }
 
-func (m *Material) isChange() bool { return m.Item.Type == triage.PullRequest }
+func (m *Material) isChange() bool { return m.Item.Type.Policy().Patch }
 
 // gaps says what of a pull request the extractor did not get to see.
 func (m *Material) gaps() []string {

@@ -51,7 +51,7 @@ func Fields(t triage.ItemType) []Field {
 		{Name: "reported_claims", Shape: List, Meaning: "up to 10 things that the author asserts or guesses without showing them, such as a cause"},
 		{Name: "extractor_inference", Shape: List, Meaning: "up to 10 conclusions of your own"},
 	}
-	if t == triage.PullRequest {
+	if t.Policy().Patch {
 		fields = append(fields,
 			Field{Name: "key_changed_components", Shape: List, Meaning: "the paths or modules that matter most"},
 			Field{Name: "behavioral_intent", Meaning: "how the software behaves differently afterwards, going by the diff where it and the description differ"},

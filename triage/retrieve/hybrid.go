@@ -25,7 +25,7 @@ func (ix *Index) searchHybrid(numbers []int, q Query) [][]triage.Candidate {
 		}
 		p := ix.probe(row)
 		defer p.release()
-		pool := p.search(max(q.K, ShortlistSize), q)
+		pool := p.search(max(q.K, finalists), q)
 		shortlist := pool
 		for _, near := range found[i] {
 			if !slices.ContainsFunc(shortlist, func(c triage.Candidate) bool { return c.Number == near.Number }) {

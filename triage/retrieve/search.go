@@ -9,20 +9,16 @@ import (
 	"dupcanon/triage/retrieve/internal/sparse"
 )
 
-const (
-	// ShortlistSize is how many lexical finalists a hybrid search weighs, unless K is more.
-	ShortlistSize = 40
-	// NearestVectors is how many of an item's nearest vectors, among the items
-	// that the query admits, a hybrid search weighs, unless K is more.
-	NearestVectors = 50
-)
+// NearestVectors is how many of an item's nearest vectors, among the items
+// that the query admits, a hybrid search weighs, unless K is more.
+const NearestVectors = 50
 
 const (
 	// A lexical search reads a bounded number of postings in each searched view,
 	// takes the best contenders, and compares the likeliest finalists in every view.
 	minPostings, maxPostings = 8000, 32000
 	contenders               = 120
-	finalists                = ShortlistSize
+	finalists                = 40
 	// lexicalFloor is the least lexical cosine of a lexical candidate.
 	lexicalFloor = 0.02
 )
@@ -77,7 +73,7 @@ func (ix *Index) Shortlist(number int, q Query) []int {
 	p := ix.probe(row)
 	defer p.release()
 	numbers := ix.centreSample()
-	for _, c := range p.search(max(q.K, ShortlistSize), q) {
+	for _, c := range p.search(max(q.K, finalists), q) {
 		numbers = append(numbers, c.Number)
 	}
 	return numbers

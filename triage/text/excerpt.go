@@ -5,28 +5,19 @@ package text
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"dupcanon/triage"
 )
 
 // The most that a model is shown of one item, in runes: 8,000 in all.
 const (
-	MaxTitle = 300
-	MaxBody  = 7700
+	maxTitle = 300
+	maxBody  = 7700
 )
 
-// Excerpt normalises a title and a body and cuts them to MaxTitle and MaxBody.
+// Excerpt normalises a title and a body and cuts them to maxTitle and maxBody.
 func Excerpt(title, body string) (string, string) {
-	return firstRunes(normalized(title), MaxTitle), firstRunes(normalized(body), MaxBody)
-}
-
-// normalized spares stored text, which is normal already, the slow replacer.
-func normalized(s string) string {
-	if utf8.ValidString(s) && !strings.Contains(s, "\r") && !strings.Contains(s, "\x00") {
-		return strings.TrimSpace(s)
-	}
-	return triage.NormalizeText(s)
+	return firstRunes(triage.NormalizeText(title), maxTitle), firstRunes(triage.NormalizeText(body), maxBody)
 }
 
 func firstRunes(s string, n int) string {

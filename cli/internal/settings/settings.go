@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"dupcanon/triage"
 	"dupcanon/triage/text"
 
 	"github.com/adrg/xdg"
@@ -74,8 +75,8 @@ func dir(base string) string {
 	return filepath.Join(base, "dupcanon")
 }
 
-// File is the settings file in the configuration directory.
-func File() string { return filepath.Join(ConfigDir(), "config.env") }
+// configFile is the settings file in the configuration directory.
+func configFile() string { return filepath.Join(ConfigDir(), "config.env") }
 
 // Load reads the settings files into the environment, where the GitHub and
 // Gemini libraries look too. It tells notices of a file that it ignores.
@@ -83,12 +84,12 @@ func Load(ctx context.Context, notices io.Writer) error {
 	if info, err := os.Stat(localFile); err == nil && !info.IsDir() {
 		// A stranger's file could send the user's keys to a stranger's server.
 		if tracked(ctx, localFile) {
-			fmt.Fprintf(notices, "Ignoring ./%s: git tracks it, so it came with this repository. Keep your own settings in %s.\n", localFile, File())
+			fmt.Fprintf(notices, "Ignoring ./%s: git tracks it, so it came with this repository. Keep your own settings in %s.\n", localFile, configFile())
 		} else if err := apply(localFile); err != nil {
 			return err
 		}
 	}
-	return apply(File())
+	return apply(configFile())
 }
 
 func tracked(ctx context.Context, name string) bool {
@@ -129,7 +130,7 @@ func parse(r io.Reader) (map[Name]string, error) {
 		return nil, err
 	}
 	// Without a line end, the library passes over a broken last line.
-	content := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(saved) + "\n")
+	content := []byte(triage.UnixLines(saved) + "\n")
 	all, err := godotenv.UnmarshalBytes(content)
 	if err != nil {
 		// The library's own message quotes the rest of the file, keys and all.

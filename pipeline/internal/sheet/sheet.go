@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"dupcanon/triage"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -24,7 +26,6 @@ const (
 )
 
 var (
-	lineEnds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	wordBreak = strings.NewReplacer("_", "", "-", "", " ", "", "\u00A0", "")
 )
 
@@ -42,7 +43,7 @@ func Read(name string, r io.Reader, required []string, optional ...string) ([]Ro
 	case slices.Contains(data, 0):
 		return nil, fmt.Errorf("%s is not a text file; save the sheet as CSV (UTF-8)", name)
 	}
-	t, body, err := findHeader(name, lineEnds.Replace(string(data)), required)
+	t, body, err := findHeader(name, triage.UnixLines(string(data)), required)
 	if err != nil {
 		return nil, err
 	}

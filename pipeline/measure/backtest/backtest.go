@@ -50,7 +50,7 @@ func Run(ctx context.Context, env *pipeline.Env, types []triage.ItemType, opts O
 		results = append(results, result)
 	}
 	if len(results) == 0 {
-		return nil, opts.Truth.NothingKnown(env.Repo)
+		return nil, opts.Truth.nothingKnown(env.Repo)
 	}
 	return results, nil
 }

@@ -130,8 +130,8 @@ func recorded(items []triage.Item, closures []triage.Closure) []triage.Pair {
 	return pairs
 }
 
-// NothingKnown is the error for a truth that leaves a repository with no query.
-func (t Truth) NothingKnown(repo triage.Repo) error {
+// nothingKnown is the error for a truth that leaves a repository with no query.
+func (t Truth) nothingKnown(repo triage.Repo) error {
 	if t.path == "" {
 		return fmt.Errorf("no stored item of %s was closed on GitHub as a duplicate of an earlier one: fetch the closed items "+
 			"with `dupcanon sync`, or give --truth a CSV file with the columns type, number and duplicate_of", repo)

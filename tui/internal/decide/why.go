@@ -252,7 +252,7 @@ func (c consideration) staleCanonical() draw.Line {
 // files is the overlap of two pull requests.
 func (c consideration) files(all bool) draw.Line {
 	a, b := c.whole[0], c.whole[1]
-	if a == nil || a.Type != triage.PullRequest {
+	if a == nil || !a.Type.Policy().Patch {
 		return nil
 	}
 	var branches string

@@ -61,7 +61,7 @@ func (w Work) sync(ctx context.Context, env *pipeline.Env, afterOpen func(contex
 	}
 	var opts ingest.SyncOptions
 	for _, scope := range w.Scopes {
-		if slices.Contains(triage.GitHubTypes(), scope.Type) {
+		if scope.Type.OnGitHub() {
 			opts.Types = append(opts.Types, scope.Type)
 		}
 	}
