@@ -106,12 +106,29 @@ func (a *app) open(cmd *cobra.Command) (*pipeline.Env, error) {
 	if err := settings.Load(cmd.Context(), a.errOut); err != nil {
 		return nil, err
 	}
+	if err := presetFlags(cmd.Flags()); err != nil {
+		return nil, err
+	}
 	env, err := a.newEnv(cmd, a.databaseLocation(), settings.DataDir(), settings.ConfigDir())
 	if err != nil {
 		return nil, err
 	}
 	env.Connect = connector(env.Log)
 	return env, nil
+}
+
+// presetFlags gives the flags that were left out their settings' values.
+func presetFlags(flags *pflag.FlagSet) error {
+	for name, setting := range map[string]settings.Name{"theme": settings.Theme, "key": settings.Key, "allowed-signers": settings.AllowedSigners} {
+		flag, value := flags.Lookup(name), setting.Get()
+		if flag == nil || flag.Changed || value == "" {
+			continue
+		}
+		if err := flag.Value.Set(value); err != nil {
+			return fmt.Errorf("%s is %q: %w", setting, value, err)
+		}
+	}
+	return nil
 }
 
 func (a *app) databaseLocation() string {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"dupcanon/cli/internal/flagval"
+	"dupcanon/cli/internal/settings"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
@@ -78,12 +79,15 @@ func (a *app) labelInWorkbench(ctx context.Context, env *pipeline.Env, f *labelF
 	if _, err := env.Stored(ctx); err != nil {
 		return err
 	}
-	// The workbench can run the pipeline, and must do so with the usual models.
+	// The workbench can run the pipeline and sign, and must do so with the usual models and keys.
 	t := newTuning()
 	if err := t.choose(ctx, env); err != nil {
 		return err
 	}
-	opts := tui.Options{Label: new(f.start()), Analyze: t.options(), Theme: f.theme}
+	opts := tui.Options{
+		Label: new(f.start()), Analyze: t.options(), Theme: f.theme,
+		Key: settings.Key.Get(), AllowedSigners: settings.AllowedSigners.Get(),
+	}
 	opts.Analyze.MinClose = f.minClose
 	return a.workbench(ctx, env, opts)
 }
