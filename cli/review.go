@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -77,5 +80,8 @@ func (a *app) workbench(ctx context.Context, env *pipeline.Env, opts tui.Options
 		opts.Type = a.itemType
 	}
 	opts.Env, opts.Source, opts.Yes, opts.In, opts.Out = env, a.source, a.yes, a.in, a.out
+	// Where no locale is named, as in containers and on Windows, UTF-8 is the likelier.
+	locale := cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"), "utf")
+	opts.ASCII = !strings.Contains(strings.ToLower(locale), "utf")
 	return tui.Run(ctx, opts)
 }

@@ -66,6 +66,16 @@ func (t Items) Get(ctx context.Context, typ triage.ItemType, numbers ...int) ([]
 	return t.withPassages(ctx, items, numbers)
 }
 
+// EachBody calls visit with each body of a type, in order of number. It keeps none.
+func (t Items) EachBody(ctx context.Context, typ triage.ItemType, visit func(number int, body string)) error {
+	var (
+		number int
+		body   string
+	)
+	return t.reader().each(ctx, `SELECT number, body FROM dupcanon.item_bodies WHERE `+ofType+` ORDER BY number`,
+		[]any{t.id, typ}, []any{&number, &body}, func() { visit(number, body) })
+}
+
 func (t Items) whole(ctx context.Context, c conn, typ triage.ItemType, condition string) ([]triage.Item, error) {
 	return collect(ctx, c, `SELECT number, files, body, `+headColumns+`
 		FROM dupcanon.items JOIN dupcanon.item_bodies USING (repo_id, type, number)

@@ -89,6 +89,7 @@ func TestConflictsPane(t *testing.T) {
 	if text := export(); strings.Contains(text, "100") || !strings.Contains(text, "500") {
 		t.Errorf("the export is\n%s", text)
 	}
+	term.Expect("z reopen").ExpectNo("z undo")
 	term.Press("z").Expect("pending again", "ann reopened it")
 	term.Press("=", "esc").Expect("1 pending")
 	term.Press("=", "enter").Expect("Kept both")
@@ -132,7 +133,7 @@ func TestIssuePanesShowRelations(t *testing.T) {
 
 	term := tuitest.Open(t, 160, 48, tui.Options{Env: b.env, NoSync: true})
 	term.Press("#").Type("5").Press("enter")
-	term.Expect("+ #5", "#5 holds detail that #4 lacks", "#5 complements #10", "#4 is replaced by #11")
+	term.Expect("+ #5", "Unlike #4, #5 holds more detail", "#5 complements #10", "#4 is replaced by #11")
 	term.Press("I").Expect("Related to #5 and #4").Press("esc")
 	term.Click("#5 complements #10").Expect("Candidates for #5", "Translate tooltips into Welsh", "complementary 95%")
 }

@@ -110,3 +110,51 @@ func TestScrollingToEvidence(t *testing.T) {
 	b := open(t, 100, 24, items...)
 	b.link("5 4").ExpectNo("My poster").Press("e").Expect("My poster")
 }
+
+func TestEvidenceComesSideBySide(t *testing.T) {
+	const failure = "panic: gradient ramp overflowed"
+	items := tracker()
+	chatter := func(topic string, lines int) string { return strings.Repeat(topic+"\n", lines) }
+	items[4].Body = chatter("Hello.", 3) + failure + "\n" + chatter("Sorry.", 30) + items[4].Body
+	items[3].Body += "\n" + chatter("More about the banded gradients.", 40) + failure + "\n" + chatter("Thanks.", 30)
+	b := open(t, 80, 24, items...)
+	b.link("5 4").Press("e")
+	if _, row := b.Find(failure); strings.Count(strings.Split(b.Screen(), "\n")[row], failure) != 2 {
+		t.Errorf("the two lines are not level:\n%s", b.Screen())
+	}
+	b.Press("e").Expect("Gradients come out")
+}
+
+func TestNearCopiesShowWhereTheyDiffer(t *testing.T) {
+	items := tracker()
+	items[1].Body = strings.Replace(crashReport, "laptops", "desktops", 1)
+	b := open(t, 120, 30, items...)
+	marked := func(word string) bool { return regexp.MustCompile(`\x1b\[7[\d;]*m` + word).MatchString(b.Raw()) }
+	b.link("2 1")
+	b.link("5 4").Expect("My poster")
+	if !marked("desktops") || !marked("laptops") || marked("(My )?poster") {
+		t.Errorf("only the words in which near copies differ should be marked:\n%q", b.Raw())
+	}
+}
+
+func TestASCII(t *testing.T) {
+	t.Parallel()
+	env, _ := tuitest.World(t, tracker()...)
+	term := tuitest.Open(t, 160, 48, tui.Options{Env: env, Yes: true, ASCII: true})
+	term.Press("a", "n", "s", "z", "z")
+	for _, keys := range append(screens, []string{"B"}, []string{"S"}) {
+		term.Press(keys...).Press("esc", "1")
+	}
+	if sign := regexp.MustCompile(`[^\x00-\x7f]`).FindString(term.Raw()); sign != "" {
+		t.Errorf("sent %q", sign)
+	}
+}
+
+func TestNothingOfTheWorkbenchsOwnIsCutAt80Columns(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Press("G").Expect("e evidence  space scroll")
+	for _, pane := range []string{"1", "2", "3", "4", "5"} {
+		b.Press(pane, "?").ExpectNo("…").Press("ctrl+d", "ctrl+d").ExpectNo("…").Press("esc")
+	}
+	b.Press("1", "]", "]", "/").Type("zoom").Press("enter").Expect("Fixed? 1/1 /zoom")
+}

@@ -51,6 +51,10 @@ func (r *root) globalKeys() []ui.Binding {
 	if !d.Scope.Type.Policy().Closes {
 		notForChunks = "That is for issues and pull requests: documents are never closed."
 	}
+	var fetch string
+	if len(d.Board.Facts.Items) == 0 {
+		fetch = "run the pipeline"
+	}
 	turn := func(by int) func() {
 		return func() { d.Pane = panes[(r.current+by+len(panes))%len(panes)].name }
 	}
@@ -64,8 +68,8 @@ func (r *root) globalKeys() []ui.Binding {
 		ui.Binding{Keys: "M", Help: "name the maintainers", Run: r.askMaintainers},
 		ui.Binding{Keys: "B", Help: "precision and blind labelling", Run: func() { label.Evaluate(d) }},
 	), []ui.Binding{
-		{Keys: "R", Help: "run the whole pipeline", Disabled: d.Jobs.Busy(), Run: func() { d.Jobs.Start(d.Work.Everything()) }},
-		{Keys: "t", Help: "issues, pull requests, documents", Run: r.nextType},
+		{Keys: "R", Help: "run the whole pipeline", Hint: fetch, Disabled: d.Jobs.Busy(), Run: func() { d.Jobs.Start(d.Work.Everything()) }},
+		{Keys: "t", Help: "issues, PRs or documents", Run: r.nextType},
 		{Keys: "T", Help: "another repository", Disabled: d.Jobs.Busy(), Run: r.askRepo},
 		{Keys: "tab", Help: "next pane", Run: turn(1)},
 		{Keys: "shift+tab", Run: turn(-1)},
@@ -193,7 +197,7 @@ func (r *root) askMaintainers() {
 	}
 	input := ui.NewInput(strings.Join(logins, " "))
 	r.host.Open(&ui.Sheet{
-		Host: r.host, Title: "Maintainers of " + d.Env.Repo.String(), Input: input, Label: draw.Text(draw.Bold, "Logins"),
+		Host: r.host, Title: "Maintainers of " + d.Env.Repo.String(), Input: input, Label: draw.Join(draw.Text(draw.Bold, "Logins"), draw.Textf(draw.Faint, " (%d to begin with; ctrl+u clears them)", len(logins))),
 		Text: ui.Paragraphs(draw.Text(draw.Plain, "What a maintainer wrote or is assigned to is never closed. "+origin)),
 		Actions: []ui.Binding{{Keys: "enter", Hint: "confirm", Run: func() {
 			logins, err := ingest.ReadLogins("the list", strings.NewReader(strings.Join(strings.Fields(input.Value()), "\n")))

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"dupcanon/db"
+	"dupcanon/pipeline/closing"
+	"dupcanon/pipeline/ingest"
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
@@ -108,7 +110,10 @@ func TestTheLabelCommandOpensTheQuestionAndRunsNoStage(t *testing.T) {
 	}
 }
 
-func TestTheHundredthLabelMeetsTheGateInTheHeader(t *testing.T) {
+// atTheLastLabel opens the labelling of 100 out of 103 proposed closes, of which a
+// teammate has confirmed 99.
+func atTheLastLabel(t *testing.T) bench {
+	t.Helper()
 	t.Parallel()
 	env, _ := tuitest.World(t)
 	b, ctx, now := bench{t: t, env: env}, t.Context(), env.Now()
@@ -118,7 +123,7 @@ func TestTheHundredthLabelMeetsTheGateInTheHeader(t *testing.T) {
 		model  = triage.Judge{Provider: "openai", Model: "m", PromptVersion: 1}
 	)
 	hash := func(n int) string { return triage.ContentHash(triage.Issue, fmt.Sprint("report ", n), "") }
-	for n := 1; n <= 200; n++ {
+	for n := 1; n <= 206; n++ {
 		items = append(items, triage.Item{Type: triage.Issue, Number: n, Title: fmt.Sprint("report ", n), State: triage.StateOpen, Author: "bo", AssigneesKnown: true})
 		if n%2 == 0 {
 			judged.Verdicts = append(judged.Verdicts, triage.Verdict{Pair: triage.Pair{Number: n, Target: n - 1},
@@ -128,7 +133,7 @@ func TestTheHundredthLabelMeetsTheGateInTheHeader(t *testing.T) {
 	repo, err := env.Store.AddRepo(ctx, env.Repo, now)
 	b.check(err)
 	_, err = repo.Items.Save(ctx, items, now)
-	b.check(errors.Join(err, repo.Verdicts.Save(ctx, issues.Scope, model, judged, now),
+	b.check(errors.Join(err, repo.Verdicts.Save(ctx, issues.Scope, model, judged, now), ingest.RememberMaintainers(ctx, env, []string{tuitest.Reviewer}),
 		repo.Setups.Put(ctx, issues.Scope, triage.Setup{Retrieval: triage.Lexical, Model: model, Thresholds: triage.DefaultThresholds()})))
 	l, round := b.labelling("bob")
 	sheet := bytes.NewBufferString("number,canonical,label\n")
@@ -140,9 +145,35 @@ func TestTheHundredthLabelMeetsTheGateInTheHeader(t *testing.T) {
 	_, err = answers.Commit(ctx)
 	b.check(err)
 
-	term := tuitest.Open(t, 80, 24, tui.Options{Env: env, Label: &measure.StartOptions{}})
+	b.Terminal = tuitest.Open(t, 80, 24, tui.Options{Env: env, Label: &measure.StartOptions{}})
+	return b
+}
+
+func TestTheHundredthLabelMeetsTheGateInTheHeader(t *testing.T) {
+	term := atTheLastLabel(t)
 	term.Expect("100 of 100").ExpectNo("too few")
 	term.Press("u").Expect("The gate is met", "Precision 99.0%", "1 unsure counted")
 	term.Press("q").Expect("gate met")
 	term.Click("gate met").Expect("Precision 99.0%")
+}
+
+func TestOnceTheGateIsMetUnreviewedClosesCanBeSignedOrLeftOut(t *testing.T) {
+	b := atTheLastLabel(t)
+	expectSigned := func(want int) {
+		t.Helper()
+		signed, err := closing.LastSigned(t.Context(), b.env, issues.Scope)
+		if b.check(err); signed == nil || len(signed.Run.Plan.Closes()) != want {
+			t.Fatalf("signed %+v, want %d closes:\n%s", signed, want, b.Screen())
+		}
+	}
+	b.Press("q", "q", "4").Expect("Press s to sign the 99 accepted").Press("i").Expect("gate").ExpectNo("You left out")
+	b.Press("B", "enter", "a", "q").Expect("Press s to sign 103 closes")
+
+	b.Press("i").Expect("Press s to sign the 100 accepted. You left out the 3 unreviewed.")
+	b.Press("s").Type("sign 103").Press("enter").Expect(`Type "sign 100"`).Press("ctrl+u").Type("sign 100").Press("enter").Expect("Signed by ann")
+	expectSigned(100)
+
+	b.Press("i").Expect("3 closes changed since")
+	b.Press("s").Expect("3 unreviewed", "The precision gate is met: 100 of 100").Type("sign 103").Press("enter").Expect("to close 103 issues")
+	expectSigned(103)
 }

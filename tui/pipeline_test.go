@@ -27,7 +27,7 @@ func TestNewRepositoryIsOfferedNotFetched(t *testing.T) {
 	})
 	term := tuitest.Open(t, 80, 24, tui.Options{Env: env})
 	for _, pane := range []string{"2", "4", "1"} {
-		term.Press(pane, "a", "j").Expect("is new here", "Press R")
+		term.Press(pane, "a", "j").Expect("is new here", "Press R", "R run the pipeline")
 	}
 	term.Press("z").Expect("Nothing of this repository is stored yet")
 	github.Intercept(nil)
@@ -146,4 +146,20 @@ func TestPullRequestsShowTheirSharedFiles(t *testing.T) {
 	}
 	// With no issues, it turns to the pull requests by itself.
 	tuitest.Open(t, 100, 30, tui.Options{Env: env, NoSync: true}).Expect("pull requests", "Both change 1 of 3 files: registry.go.")
+}
+
+func TestALongMaintainerListIsShownWhole(t *testing.T) {
+	b := open(t, 80, 24)
+	var logins []string
+	for i := range 60 {
+		logins = append(logins, fmt.Sprintf("person-%02d", i))
+	}
+	b.Press("M", "ctrl+u").Paste(strings.Join(logins, " ")).Expect("person-00", "person-59")
+}
+
+func TestTheLogIsThisRepositorys(t *testing.T) {
+	b := open(t, 100, 30)
+	b.env.Log.Info("elsewhere", "repo", "acme/anvils")
+	b.env.Log.Info("at home", "repo", b.env.Repo.String())
+	b.Press("5").Expect("at home").ExpectNo("elsewhere")
 }

@@ -89,7 +89,7 @@ func TestAnyCandidateCanBeAccepted(t *testing.T) {
 
 func TestAlreadyFixedNeverEntersThePlan(t *testing.T) {
 	b := open(t, 80, 24)
-	b.Press("]", "]").Expect("Already fixed? 1/1", "#9 · already fixed?", "closed as completed")
+	b.Press("]", "]").Expect("Already fixed? 1/1", "#9 · already fixed?", "closed as completed", "#9 came 1 day after #8 closed")
 	b.Press("a").Expect("#8 is not open, so nothing can close into it")
 	b.Press("c").Expect("Copied: This looks like #8")
 	b.Press("n").Expect("No open item matches a fixed one")
@@ -104,6 +104,7 @@ func TestFilter(t *testing.T) {
 	for filter, want := range map[string]string{
 		"PDF": "Queue 1/1", `"blurry gradients"`: "#5 · duplicate?", "label:crash": "Queue 1/2", "author:@ANN": "#7 · duplicate?",
 		"is:blocked": "#7 · duplicate?", "-is:proposed": "Queue 1/2", "#3": "#3 · duplicate?", "label:crash author:di": "Queue 1/1",
+		"POSTER": "#5 · duplicate?", "-poster": "Queue 1/3", "title:poster": "No pair in this list", "title:twice": "#3 · duplicate?",
 		"nonesuch": "No pair in this list matches nonesuch", "is:odd": `There is no state "odd"`,
 	} {
 		b.Press("/").Type(filter).Press("enter").Expect(want).Press("esc").Expect("/4")
@@ -230,4 +231,50 @@ func TestBetterPairsThatArriveComeNext(t *testing.T) {
 	}
 	b.Press("R").Expect("Queue 2/4", "#7 · duplicate?")
 	b.Press("j").Expect("#2 · duplicate?").Press("a", "a").Expect("#5 · duplicate?")
+}
+
+func TestCircumstancesStandUnderThePair(t *testing.T) {
+	items := tracker()
+	items[1].Author, items[1].CreatedAt = items[0].Author, items[0].CreatedAt.Add(3*time.Minute)
+	items[4].Body += " Perhaps the same as #4."
+	items[6].Body += "\n\n#6 0x0040 in main, and see #60"
+	b := open(t, 80, 24, items...)
+	b.Expect("same author · 3 minutes apart")
+	b.link("5 4").Expect("#5 mentions #4 · 1 day apart").ExpectNo("same author")
+	b.link("7 6").ExpectNo("mentions #")
+}
+
+func TestARankThatIsNotTheConfidenceIsExplained(t *testing.T) {
+	b := open(t, 160, 30)
+	b.goTo(5)
+	b.ExpectNo("ranked").Press("a")
+	b.github.Edit(5, "Poster looks bad", tracker()[4].Body)
+	b.Press("R")
+	b.goTo(5)
+	b.Expect("80% #5", "#5 · duplicate?", "local judge · ranked 80%")
+	b.Press("w").Expect("local judge", "The queue ranks it at 80%, since it was accepted before an edit.")
+}
+
+func TestAVisitDoesNotResumeOnWhatHasClosed(t *testing.T) {
+	b := open(t, 100, 30)
+	b.goTo(5)
+	b.github.Close(5, triage.ReasonNotPlanned)
+	b.Press("R").Expect("#5 is no longer open", "closed as not planned").ExpectNo("#5 · duplicate")
+	b.Quit()
+	tuitest.Open(t, 100, 30, tui.Options{Env: b.env, NoSync: true}).Expect("Queue 1/3", "#2 · duplicate?")
+}
+
+func TestSearchResultsScrollAsTheySay(t *testing.T) {
+	items := tracker()
+	items[4].Body += "\n\n```\n" + strings.Repeat("filler\n", 18) + "the very end\n```"
+	b := open(t, 80, 24, items...)
+	b.Press("S").Type("poster").Press("enter").Expect("more lines (ctrl+d)").ExpectNo("```", "the very end")
+	b.Press("ctrl+d").Expect("the very end")
+}
+
+func TestAnOpenPairIsNotShownAsAlreadyFixed(t *testing.T) {
+	b := open(t, 80, 24)
+	b.Press("]", "]").Expect("Already fixed? 1/1")
+	b.goTo(5)
+	b.Expect("Queue 3/4", "#5 · duplicate?")
 }

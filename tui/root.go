@@ -46,6 +46,7 @@ type root struct {
 func newRoot(host *ui.Host, opts Options, visits desk.Visits) *root {
 	opts.Source = cmp.Or(opts.Source, triage.SourceRaw)
 	r := &root{host: host, opts: opts, palette: opts.Theme.palette(), visits: visits}
+	r.palette.ASCII = opts.ASCII
 	r.openRepo(opts.Env.Repo)
 	r.poll()
 	return r

@@ -52,6 +52,8 @@ type Options struct {
 	// Demo says that the repository is fictional.
 	Demo  bool
 	Theme Theme
+	// ASCII draws the frame and the signs without other characters.
+	ASCII bool
 	// Key and AllowedSigners are the files for signing and for verifying; empty
 	// means those in the configuration directory.
 	Key, AllowedSigners string

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"strings"
 
 	"dupcanon/triage"
 	"dupcanon/triage/judge"
@@ -11,6 +12,21 @@ import (
 // Items returns the numbered items with their bodies, in order of number.
 func (s *Session) Items(ctx context.Context, numbers ...int) ([]triage.Item, error) {
 	return s.repo.Items.Get(ctx, s.opts.Scope.Type, numbers...)
+}
+
+// Containing returns, for each of some lower-case words, the items whose body has
+// it in any case, in order of number.
+func (s *Session) Containing(ctx context.Context, words []string) (map[string][]int, error) {
+	found := make(map[string][]int, len(words))
+	err := s.repo.Items.EachBody(ctx, s.opts.Scope.Type, func(number int, body string) {
+		body = strings.ToLower(body)
+		for _, word := range words {
+			if strings.Contains(body, word) {
+				found[word] = append(found[word], number)
+			}
+		}
+	})
+	return found, err
 }
 
 // Glossary reads every text of the scope, to learn what is boilerplate and which

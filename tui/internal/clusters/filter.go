@@ -12,7 +12,7 @@ import (
 	"dupcanon/tui/internal/desk"
 )
 
-const filterExample = `words  label:bug  author:name  is:proposed  type:pr  -word`
+const filterExample = `words  title:word  label:bug  author:name  is:proposed  -word`
 
 // states are what is: takes.
 var states = []string{"proposed", "blocked", "undecided", "accepted", "rejected", "skipped", "outdated", "disputed"}
@@ -26,10 +26,13 @@ type filter struct {
 	itemType triage.ItemType
 	// rest is its text without that.
 	rest []string
+	// words are what it looks for in bodies.
+	words []string
 }
 
-// parseFilter also returns what it made of a text that has a mistake.
-func parseFilter(text string) (f filter, err error) {
+// parseFilter also returns what it made of a text that has a mistake. inBody holds,
+// for each word that has been looked for, the items that have it, in order.
+func parseFilter(text string, inBody map[string][]int) (f filter, err error) {
 	for _, typed := range termPattern.FindAllString(text, -1) {
 		term, negated := strings.CutPrefix(strings.ToLower(strings.ReplaceAll(typed, `"`, "")), "-")
 		var test func(*plan.Board, *plan.Entry) bool
@@ -51,9 +54,17 @@ func parseFilter(text string) (f filter, err error) {
 			})
 		case keyed && key == "author":
 			test = either(func(it *triage.Item) bool { return contains(it.Author, strings.TrimPrefix(value, "@")) })
+		case keyed && key == "title":
+			test = either(func(it *triage.Item) bool { return contains(it.Title, value) })
 		default:
 			number, _ := strconv.Atoi(strings.TrimPrefix(term, "#"))
-			test = either(func(it *triage.Item) bool { return it.Number == number || contains(it.Title, term) })
+			if number == 0 || term[0] != '#' {
+				f.words = append(f.words, term)
+			}
+			test = either(func(it *triage.Item) bool {
+				_, found := slices.BinarySearch(inBody[term], it.Number)
+				return found || it.Number == number || contains(it.Title, term)
+			})
 		}
 		f.rest = append(f.rest, typed)
 		f.tests = append(f.tests, func(b *plan.Board, e *plan.Entry) bool { return test(b, e) != negated })

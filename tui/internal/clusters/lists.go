@@ -11,13 +11,16 @@ import (
 
 // list is one of the pane's lists of pairs.
 type list struct {
-	name  string
-	pairs func(*plan.Board) []plan.Entry
-	count func(*plan.Board) int
+	// short is for a header that has no room for the name.
+	name, short string
+	pairs       func(*plan.Board) []plan.Entry
+	count       func(*plan.Board) int
 	// ranked says that results may reorder it, and that deciding empties it.
 	ranked bool
 	// grouped puts each canonical above its members.
 	grouped bool
+	// history says that a pair with an open target has no place in it.
+	history bool
 	// empty and advice are what it says when it has no pairs.
 	empty, advice string
 }
@@ -35,7 +38,7 @@ var lists = []list{
 		empty: "There are no clusters", advice: "A pair that you accept in the queue ({[}) becomes one, as does a judge's confident verdict.",
 	},
 	{
-		name: "Already fixed?", ranked: true,
+		name: "Already fixed?", short: "Fixed?", ranked: true, history: true,
 		pairs: func(b *plan.Board) []plan.Entry { return b.Fixed },
 		count: func(b *plan.Board) int { return len(b.Fixed) },
 		empty: "No open item matches a fixed one", advice: "Closed items are compared too, once a sync ({R}) has fetched them.",

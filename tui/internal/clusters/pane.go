@@ -27,6 +27,10 @@ type pane struct {
 	counts []int
 	// left holds the pair at which each other list was left.
 	left map[int]triage.Pair
+
+	bodies bodySearch
+	// prompt is the filter's latest.
+	prompt ui.Dialog
 }
 
 // New returns the pane.
@@ -51,7 +55,7 @@ func (p *pane) find(pair triage.Pair) int {
 
 // build makes the list afresh, with the cursor on the given row.
 func (p *pane) build(row int) {
-	f, _ := parseFilter(p.Filter)
+	f, _ := parseFilter(p.Filter, p.bodies.found)
 	p.entries = f.apply(p.Board, lists[p.list].pairs(p.Board))
 	if p.built != p.Board {
 		p.built, p.counts = p.Board, nil
@@ -140,7 +144,11 @@ func (p *pane) Sync(draw.Size) {
 	if p.Session == nil {
 		return
 	}
+	p.searchBodies()
 	if wanted := p.Selection; wanted != p.current() && p.Item(wanted.Number) != nil && p.Item(wanted.Target) != nil {
+		if lists[p.list].history && p.Item(wanted.Target).IsOpen() {
+			p.list, p.List, p.cursor.Cursor = 0, lists[0].name, 0
+		}
 		p.build(p.cursor.Cursor)
 		p.point(wanted)
 	}
@@ -178,12 +186,12 @@ func (p *pane) setFilter(text string, at triage.Pair) {
 
 func (p *pane) askFilter() {
 	before, shown := p.Filter, p.current()
-	p.Host.Open(&ui.Prompt{
+	p.prompt = &ui.Prompt{
 		Host: p.Host, Label: "Filter", Example: filterExample, Input: ui.NewInput(before),
 		Changed: func(text string) { p.setFilter(text, triage.Pair{}) },
 		Cancel:  func() { p.setFilter(before, shown) },
 		Submit: func(text string) {
-			f, err := parseFilter(text)
+			f, err := parseFilter(text, nil)
 			if err != nil {
 				p.Host.Say(draw.Warn, ui.Sentence(err.Error()))
 			}
@@ -195,7 +203,8 @@ func (p *pane) askFilter() {
 				place.Filter, place.Selection = rest, triage.Pair{}
 			}
 		},
-	})
+	}
+	p.Host.Open(p.prompt)
 }
 
 func (p *pane) Keys() []ui.Binding {

@@ -1,6 +1,7 @@
 package clusters
 
 import (
+	"cmp"
 	"slices"
 
 	"dupcanon/triage/plan"
@@ -14,25 +15,24 @@ func (p *pane) Caption(width int) draw.Line {
 	if p.counts == nil {
 		return nil
 	}
-	var all, one, bare draw.Line
+	var all, one, bare, short draw.Line
 	for i, l := range lists {
 		tab := draw.Textf(draw.Faint, "%s %d", l.name, p.counts[i])
 		if i == p.list {
-			tab = draw.Text(draw.Bold|draw.Underline, l.name)
+			place := draw.Text(draw.Plain, " 0")
 			if len(p.entries) > 0 {
-				tab = draw.Join(tab, draw.Textf(draw.Plain, " %d/%d", p.cursor.Cursor+1, len(p.entries)))
-			} else {
-				tab = draw.Join(tab, draw.Text(draw.Plain, " 0"))
+				place = draw.Textf(draw.Plain, " %d/%d", p.cursor.Cursor+1, len(p.entries))
 			}
 			if p.Filter != "" {
-				tab = draw.Join(tab, draw.Text(draw.Warn, " /"+p.Filter))
+				place = draw.Join(place, draw.Text(draw.Warn, " /"+p.Filter))
 			}
-			bare = tab
+			tab = draw.Join(draw.Text(draw.Bold|draw.Underline, l.name), place)
+			bare, short = tab, draw.Join(draw.Text(draw.Bold|draw.Underline, cmp.Or(l.short, l.name)), place)
 			one = draw.Join(ui.Key("[ "), tab, ui.Key(" ]")).On(&draw.Zone{Click: func() { p.turnTo(i + 1) }})
 		}
 		all = draw.Dotted(all, tab.On(&draw.Zone{Click: func() { p.turnTo(i) }}))
 	}
-	return draw.First(width, all, one, bare)
+	return draw.First(width, all, one, bare, short)
 }
 
 func (p *pane) View(size draw.Size) []draw.Line {
@@ -47,6 +47,8 @@ func (p *pane) View(size draw.Size) []draw.Line {
 			rows += p.counts[p.list]
 		}
 		return p.split.View(size, rows, p.listView, p.panel.View)
+	case p.bodies.asking:
+		return ui.Empty(size, "Searching…")
 	case p.Filter != "":
 		return ui.Empty(size, "No pair in this list matches "+p.Filter, say("{esc} clears the filter, and {]} turns to the next list."))
 	case (p.Jobs.Running() != "" || p.Indexing) && l.ranked:

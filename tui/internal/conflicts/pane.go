@@ -198,8 +198,8 @@ func (p *pane) detail(size draw.Size) []draw.Line {
 	if most.Height <= 0 {
 		return p.view.View(size)
 	}
-	record := draw.Clip(draw.WrapAll(lines, most.Width), most)
+	record := draw.Clip(draw.Hanging(lines, most.Width), most)
 	rows := p.view.View(draw.Size{Width: size.Width, Height: size.Height - len(record) - 1})
-	rule := draw.RuleUnder(rows[len(rows)-1], draw.Dotted(word, draw.Text(draw.Faint, c.ID)), size.Width)
+	rule := draw.RuleUnder(rows[len(rows)-1], draw.Dotted(word, draw.Text(draw.Faint, c.ID)), nil, size.Width)
 	return slices.Concat(rows, []draw.Line{rule}, draw.Indent(record, 1))
 }

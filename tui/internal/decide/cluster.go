@@ -105,19 +105,20 @@ func (p *Panel) offerCluster(c *cluster.Cluster) {
 		}
 		req.Choices = append(req.Choices, review.Choice{Item: d.Item(e.Number), Target: canonical})
 		row, _ := d.Board.Row(e.Number)
-		lines = append(lines, draw.Join(draw.Space(2), RowMark(row), draw.Textf(draw.Plain, " #%d %s", e.Number, d.Item(e.Number).Title)))
+		lines = append(lines, draw.Join(RowMark(row), draw.Textf(draw.Plain, " #%d %s", e.Number, d.Item(e.Number).Title)))
 		if e.Blocked != "" {
-			lines = append(lines, draw.Textf(draw.Warn, "    stays open: %s", e.Blocked.Explain()))
+			lines = append(lines, draw.Textf(draw.Warn, "  stays open: %s", e.Blocked.Explain()))
 		}
 	}
 	if len(req.Choices) == 0 {
 		d.Host.Say(draw.Warn, "Every open member of this cluster has been decided.")
 		return
 	}
+	lines = append(lines, nil, draw.Text(draw.Faint, "One undo takes all of them back."))
 	d.Host.Open(&ui.Sheet{
 		Host:  d.Host,
 		Title: fmt.Sprintf("Accept %s into #%d?", text.Count(len(req.Choices), "duplicate"), c.Canonical),
-		Text:  ui.Paragraphs(append(lines, nil, draw.Text(draw.Faint, "One undo takes all of them back."))...),
+		Text:  func(width int) []draw.Line { return draw.Hanging(lines, width) },
 		Actions: []ui.Binding{{Keys: "enter", Hint: "accept them", Run: func() {
 			d.Host.Close()
 			p.store(req)

@@ -70,7 +70,6 @@ func (p *Panel) Keys() []ui.Binding {
 		{Keys: "a", Help: "accept: it is a duplicate", Hint: "accept", Disabled: c.whyNotAccept(), Run: func() { p.decide(triage.Accept) }},
 		{Keys: "n", Help: "not a duplicate", Hint: "not a duplicate", Run: func() { p.decide(triage.Reject) }},
 		{Keys: "s", Help: "skip: keep it out of plans", Hint: "skip", Run: func() { p.decide(triage.Skip) }},
-		{Keys: "p", Help: "swap: pin it as canonical", Hint: "pin", Disabled: c.whyNotPin(), Run: func() { p.pin(c.Close.Number) }},
 		p.clusterKey(),
 		{Keys: "c", Help: "copy a reply: already fixed", Hint: "copy reply", Disabled: c.whyNoReply(), Run: p.copyReply},
 	}
@@ -87,7 +86,11 @@ func (p *Panel) Keys() []ui.Binding {
 	if c.history() {
 		links[0].Hint = "open"
 	}
-	return slices.Concat(keys, links, p.view.Keys(), []ui.Binding{{Keys: "w enter", Help: "why: all the reasons", Hint: "why", Run: p.explain}})
+	// The reasons name the pin where it helps, so a short footer may drop its hint.
+	return slices.Concat(keys, links, p.view.Keys(), []ui.Binding{
+		{Keys: "w enter", Help: "why: all the reasons", Hint: "why", Run: p.explain},
+		{Keys: "p", Help: "swap: pin it as canonical", Hint: "pin", Disabled: c.whyNotPin(), Run: func() { p.pin(c.Close.Number) }},
+	})
 }
 
 // seen returns the two items if the reviewer has had them before their eyes.
@@ -154,16 +157,9 @@ func (p *Panel) copyReply() {
 }
 
 func (p *Panel) explain() {
-	lines := slices.Concat(p.consider().reasons(true), []draw.Line{nil}, Tree(p.desk, p.pair, 200), []draw.Line{nil, pair.Legend()})
-	p.desk.Host.Open(&ui.Sheet{Host: p.desk.Host, Title: "Why " + p.pair.String(), Text: func(width int) []draw.Line { return hanging(lines, width) }})
-}
-
-func hanging(lines []draw.Line, width int) []draw.Line {
-	var rows []draw.Line
-	for _, l := range lines {
-		rows = append(rows, l.Wrap(width, 2)...)
-	}
-	return rows
+	c := p.consider()
+	lines := slices.Concat(c.verdict(), c.reasons(true), []draw.Line{nil}, Tree(p.desk, p.pair, 200), []draw.Line{nil, pair.Legend()})
+	p.desk.Host.Open(&ui.Sheet{Host: p.desk.Host, Title: "Why " + p.pair.String(), Text: func(width int) []draw.Line { return draw.Hanging(lines, width) }})
 }
 
 // View draws the pair above the reasons. Its first row is a rule.
@@ -178,7 +174,9 @@ func (p *Panel) View(size draw.Size) []draw.Line {
 		return p.view.View(size)
 	}
 	const roomy = 50
-	why := draw.Clip(hanging(c.reasons(size.Height >= roomy), most.Width), most)
+	why := draw.Clip(draw.Hanging(c.reasons(size.Height >= roomy), most.Width), most)
 	rows := p.view.View(draw.Size{Width: size.Width, Height: size.Height - len(why) - 1})
-	return slices.Concat(rows, []draw.Line{draw.RuleUnder(rows[len(rows)-1], c.headline(), size.Width)}, draw.Indent(why, 1))
+	half := size.Width/2 - 4
+	rule := draw.RuleUnder(rows[len(rows)-1], draw.First(half, draw.Dotted(c.headline(), c.rank()), c.headline()), c.circumstances(half), size.Width)
+	return slices.Concat(rows, []draw.Line{rule}, draw.Indent(why, 1))
 }

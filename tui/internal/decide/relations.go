@@ -67,7 +67,7 @@ func (c consideration) related() draw.Line {
 }
 
 func (c consideration) linksKey() ui.Binding {
-	key := ui.Binding{Keys: "I", Help: "follow a link to a related one"}
+	key := ui.Binding{Keys: "I", Help: "go to a related item"}
 	links := c.links()
 	if len(links) == 0 {
 		key.Disabled = "No other " + c.Noun() + " complements, replaces or contradicts these two."
@@ -89,7 +89,7 @@ func (c consideration) lostDetail() draw.Line {
 	case !c.open():
 		return nil
 	case c.Board.Evidence.AddsTo(c.Close):
-		what = "detail"
+		what = "more detail"
 	case c.Close == c.pair.Reversed():
 		what = c.details[1]
 	case c.Close != c.pair:
@@ -98,7 +98,7 @@ func (c consideration) lostDetail() draw.Line {
 	if what == "" {
 		return nil
 	}
-	return point("+", draw.Warn, ui.Advice(draw.Plain, fmt.Sprintf("#%d holds %s that #%d lacks. {p} pins it instead.", c.Close.Number, what, c.Close.Target)))
+	return point("+", draw.Warn, ui.Advice(draw.Plain, fmt.Sprintf("Unlike #%d, #%d holds %s. {p} pins it instead.", c.Close.Target, c.Close.Number, what)))
 }
 
 // contradiction is why a contradiction forbids an accept.

@@ -23,14 +23,17 @@ type consideration struct {
 	edited  bool
 	// details are what each of the two has that the other plainly lacks.
 	details [2]string
-	whole   [2]*triage.Item
-	since   int64
+	// mentions says whether each refers to the other.
+	mentions [2]bool
+	whole    [2]*triage.Item
+	since    int64
 }
 
 func (p *Panel) consider() consideration {
 	board := p.desk.Board
 	c := consideration{Desk: p.desk, Forecast: board.Forecast(p.pair), pair: p.pair, finding: board.Evidence.Between(p.pair), edited: p.edited(), whole: p.view.Whole(), since: p.since}
 	c.details = [2]string{p.view.Detail(0), p.view.Detail(1)}
+	c.mentions = [2]bool{p.view.Mentions(0), p.view.Mentions(1)}
 	if c.finding == nil && p.Verdict != nil {
 		c.finding = &judge.Finding{Verdict: *p.Verdict}
 	}
@@ -86,37 +89,23 @@ func (c consideration) roles() [2]draw.Line {
 	}
 	var roles [2]draw.Line
 	decision, _ := c.Board.Clusters.Rulings.Last(c.pair)
+	accepted := decision.Action == triage.Accept && !c.disputed(c.pair) && c.Board.Facts.Current(decision.Pair, decision.ItemHash, decision.TargetHash)
 	for i, number := range [2]int{c.pair.Number, c.pair.Target} {
 		switch {
 		case c.Board.Clusters.Rulings.Rejected(c.pair):
+		case !c.Item(c.pair.Number).IsOpen() && c.Board.Clusters.Canonical(c.pair.Number) != c.Board.Clusters.Canonical(c.pair.Target):
+			// It was closed for some other reason.
 		case number == c.Close.Target:
 			roles[i] = draw.Text(draw.Good, "canonical")
 		case number != c.Close.Number:
 			roles[i] = draw.Textf(draw.Faint, "in the cluster of #%d", c.Close.Target)
-		case (decision.Action == triage.Accept && !c.disputed(c.pair)) || !c.Item(number).IsOpen():
+		case accepted || !c.Item(number).IsOpen():
 			roles[i] = draw.Text(draw.Warn, "duplicate")
 		default:
 			roles[i] = draw.Text(draw.Warn, "duplicate?")
 		}
 	}
 	return roles
-}
-
-// headline is the verdict in a few words.
-func (c consideration) headline() draw.Line {
-	f := c.finding
-	if f == nil {
-		return draw.Text(draw.Faint, "no duplicate verdict")
-	}
-	relation, style := f.RelationOf(c.pair.Number), draw.Bold
-	if f.Sound() {
-		style |= draw.Good
-	}
-	by := f.Judge.Model
-	if f.Judge.IsLocal() {
-		by = "local judge"
-	}
-	return draw.Dotted(draw.Textf(style, "%s %s", relation, ui.Percent(f.Confidence)), draw.Text(draw.Faint, by))
 }
 
 func point(mark string, style draw.Style, text draw.Line) draw.Line {
@@ -193,7 +182,7 @@ func Mark(a triage.Action) draw.Line {
 // outcome says what an accept leads to, or what stands in its way.
 func (c consideration) outcome() draw.Line {
 	if c.history() {
-		return point("→", draw.Accent, ui.Advice(draw.Plain, fmt.Sprintf("#%d is no longer open, so this never enters the plan.", c.pair.Target)))
+		return point("→", draw.Accent, draw.Text(draw.Plain, c.sinceClosed()))
 	}
 	if reason := c.whyNotAccept(); reason != "" {
 		return warning("%s", reason)

@@ -70,11 +70,13 @@ type Desk struct {
 	reloading, reloadAgain, polling, watching bool
 	// lastStage is when the latest stage that the board takes in had ended.
 	lastStage time.Time
+	// resumed is the selection that the last visit left.
+	resumed triage.Pair
 }
 
 // New starts to load a scope.
 func New(setting Setting, scope triage.Scope, place *Place) *Desk {
-	d := &Desk{Setting: setting, Scope: scope, Place: place}
+	d := &Desk{Setting: setting, Scope: scope, Place: place, resumed: place.Selection}
 	d.Board = plan.New(&triage.Facts{Repo: d.Env.Repo, Scope: scope})
 	d.Reload()
 	return d
@@ -118,6 +120,9 @@ func (d *Desk) Reload() {
 	}, func(l loaded, err error) {
 		d.reloading, d.Err = false, err
 		if d.Reloads++; err == nil {
+			if it := l.board.Facts.Item(d.Selection.Number); d.Session == nil && d.Selection == d.resumed && it != nil && !it.IsOpen() {
+				d.Selection = triage.Pair{} // it has closed since, so there is nothing to decide
+			}
 			d.Session, d.Gate, d.Sequels = l.session, l.gate, sequels(l.board)
 			if d.lastStage = l.lastStage; !d.adopt(l.board) {
 				d.CatchUp()

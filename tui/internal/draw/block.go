@@ -59,6 +59,15 @@ func WrapAll(lines []Line, width int) []Line {
 	return rows
 }
 
+// Hanging wraps lines that start with a sign, and keeps the text clear of it.
+func Hanging(lines []Line, width int) []Line {
+	var rows []Line
+	for _, l := range lines {
+		rows = append(rows, l.Wrap(width, 2)...)
+	}
+	return rows
+}
+
 // Lines is a text of several lines in one style.
 func Lines(style Style, s string) []Line {
 	var lines []Line
@@ -158,12 +167,13 @@ func Center(rows []Line, size Size) []Line {
 }
 
 // RuleUnder is a Rule that meets the vertical line in the middle of the row above.
-func RuleUnder(above, label Line, width int) Line {
+// The aside stands to the right of that.
+func RuleUnder(above, label, aside Line, width int) Line {
 	middle := (width - 1) / 2
 	if left := above.crop(middle + 1); label.Width()+3 > middle || !slices.ContainsFunc([]string{"│", "┬"}, func(s string) bool { return strings.HasSuffix(left.String(), s) }) {
-		return Rule(label, width)
+		return Rule(First(width-4, Dotted(label, aside), label), width)
 	}
-	return Join(Rule(label, middle), Text(Faint, "┴"), Rule(nil, width-middle-1))
+	return Join(Rule(label, middle), Text(Faint, "┴"), Rule(aside, width-middle-1))
 }
 
 // Still returns the rows without their zones.

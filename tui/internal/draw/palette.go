@@ -30,14 +30,24 @@ const (
 
 // Palette gives the tones their colours, out of the terminal's own sixteen. The
 // zero Palette has no colour.
-type Palette struct{ accent, good, warn, bad ansi.Color }
+type Palette struct {
+	accent, good, warn, bad ansi.Color
+	// ASCII draws the frame and the signs with plain characters.
+	ASCII bool
+}
+
+// toASCII keeps each sign one cell wide.
+var toASCII = strings.NewReplacer(
+	"─", "-", "│", "|", "┬", "+", "┴", "+", "┼", "+", "├", "+", "┤", "+", "└", "`", "╭", "+", "╮", "+", "╰", "+", "╯", "+",
+	"┄", ":", "▌", ">", "█", "#", "░", ".", "·", "|", "…", "~", "•", "*", "“", `"`, "”", `"`, "»", ">", "\u00a0", " ",
+	"→", ">", "↔", "&", "↑", "^", "↓", "v", "●", "*", "○", "o", "◆", "@", "✓", "Y", "✗", "N", "≠", "?", "␛", "^", "\ufffd", "?")
 
 // The palettes. Blue is hard to read on black and yellow on white, so Either
 // does without both.
 var (
-	Dark   = Palette{ansi.Cyan, ansi.Green, ansi.Yellow, ansi.BrightRed}
-	Light  = Palette{ansi.Blue, ansi.Green, ansi.Magenta, ansi.Red}
-	Either = Palette{ansi.Cyan, ansi.Green, ansi.Magenta, ansi.Red}
+	Dark   = Palette{accent: ansi.Cyan, good: ansi.Green, warn: ansi.Yellow, bad: ansi.BrightRed}
+	Light  = Palette{accent: ansi.Blue, good: ansi.Green, warn: ansi.Magenta, bad: ansi.Red}
+	Either = Palette{accent: ansi.Cyan, good: ansi.Green, warn: ansi.Magenta, bad: ansi.Red}
 )
 
 func (p Palette) sequence(style Style) string {
@@ -97,6 +107,9 @@ func (p Palette) Paint(rows []Line) string {
 			if !ok {
 				sequence = p.sequence(s.style)
 				sequences[s.style] = sequence
+			}
+			if p.ASCII {
+				s.text = toASCII.Replace(s.text)
 			}
 			// A terminal that measures a script its own way must not push the
 			// rest of the row out of place, or leave old cells showing.

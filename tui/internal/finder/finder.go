@@ -15,6 +15,7 @@ import (
 	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
+	"dupcanon/tui/internal/markdown"
 	"dupcanon/tui/internal/pair"
 	"dupcanon/tui/internal/ui"
 )
@@ -114,10 +115,10 @@ func (f *finder) Keys() []ui.Binding {
 	const page = 8
 	return []ui.Binding{
 		enter,
-		{Keys: "down", Hint: "next", Run: func() { f.cursor.Select(f.cursor.Cursor + 1) }},
-		{Keys: "up", Run: func() { f.cursor.Select(f.cursor.Cursor - 1) }},
+		{Keys: "down ctrl+n", Hint: "next", Run: func() { f.cursor.Select(f.cursor.Cursor + 1) }},
+		{Keys: "up ctrl+p", Run: func() { f.cursor.Select(f.cursor.Cursor - 1) }},
 		{Keys: "tab", Hint: "more like it", Run: func() { f.findSimilar(it) }},
-		{Keys: "pgdown", Hint: "scroll", Run: func() { f.scroll.By(page) }},
+		{Keys: "ctrl+d pgdown", Hint: "scroll", Run: func() { f.scroll.By(page) }},
 		{Keys: "pgup", Run: func() { f.scroll.By(-page) }},
 		leave,
 	}
@@ -180,7 +181,13 @@ func (f *finder) detail(size draw.Size) []draw.Line {
 	if len(lines) > 0 {
 		lines = append(lines, nil)
 	}
-	lines = append(lines, draw.Lines(draw.Plain, fmt.Sprintf("%.*s", mostBody, chunk.Shown(r.Item)))...)
+	var boilerplate *text.Boilerplate
+	if f.Index != nil && r.Item.Type == f.Scope.Type {
+		boilerplate = f.Index.Boilerplate()
+	}
+	for _, l := range markdown.Plain(boilerplate.Lines(fmt.Sprintf("%.*s", mostBody, chunk.Shown(r.Item)))) {
+		lines = append(lines, l.Text)
+	}
 	if len(r.Origins) > 0 {
 		lines = append(lines, nil)
 	}

@@ -163,7 +163,7 @@ func (q *question) View(size draw.Size) []draw.Line {
 	foot := q.foot(width)
 	rows := q.view.View(draw.Size{Width: size.Width, Height: max(size.Height-len(head)-len(foot)-1, 0)})
 	if len(rows) > 0 {
-		rows = append(rows, draw.RuleUnder(rows[len(rows)-1], q.ask(size.Width), size.Width))
+		rows = append(rows, draw.RuleUnder(rows[len(rows)-1], q.ask(size.Width), nil, size.Width))
 	}
 	return slices.Concat(head, rows, draw.Indent(foot, 1))
 }

@@ -1,11 +1,17 @@
 package pair
 
-import "dupcanon/tui/internal/draw"
+import (
+	"slices"
+
+	"dupcanon/tui/internal/draw"
+)
 
 // column is a window on one body. It wraps lines only as far as it has been
 // scrolled, so that a huge body costs no more than a short one.
 type column struct {
 	offset, height int
+	// seeking says that the reviewer has gone to some evidence.
+	seeking bool
 
 	lines   []line
 	width   int
@@ -35,29 +41,44 @@ func (c *column) wrapUntil(rows int) {
 	}
 }
 
-// nextEvidence scrolls to the first evidence below the window, or back to the top.
+// nextEvidence scrolls to the first evidence, so that the two columns show theirs
+// side by side, then to each below the window, and last back to the top. An error
+// line that both items have says more than their words, so those are passed over.
 func (c *column) nextEvidence() {
-	for at := c.offset + max(c.height-1, 2); ; at++ {
+	wanted := isEvidence
+	if slices.ContainsFunc(c.lines, isShared) {
+		wanted = isShared
+	}
+	at := c.offset + max(c.height-1, 2)
+	if !c.seeking {
+		at = 0
+	}
+	for ; ; at++ {
 		if c.wrapUntil(at + 1); at >= len(c.rows) {
-			c.offset = 0
+			c.offset, c.seeking = 0, false
 			return
 		}
-		if c.lines[c.rows[at].line].evidence {
-			c.offset = at - 1
+		if wanted(c.lines[c.rows[at].line]) {
+			c.offset, c.seeking = at-1, true
 			return
 		}
 	}
 }
 
-// view leaves out empty lines where rows are scarce.
-func (c *column) view(lines []line, size draw.Size, fold *draw.Zone) []draw.Line {
-	const tightBelow = 12
-	if tight := size.Height < tightBelow; tight != c.tight || size.Width != c.width || len(lines) != len(c.lines) || &lines[0] != &c.lines[0] {
-		*c = column{offset: c.offset, lines: lines, width: size.Width, tight: tight}
-	}
-	c.height = max(size.Height, 0)
+// clamp keeps the window within the text.
+func (c *column) clamp() {
 	c.wrapUntil(max(c.offset, 0) + c.height + 1)
 	c.offset = max(min(c.offset, len(c.rows)-c.height), 0)
+}
+
+// view leaves out empty lines where rows are scarce.
+func (c *column) view(lines []line, size draw.Size, fold *draw.Zone) []draw.Line {
+	const tightBelow = 16
+	if tight := size.Height < tightBelow; tight != c.tight || size.Width != c.width || len(lines) != len(c.lines) || &lines[0] != &c.lines[0] {
+		*c = column{offset: c.offset, seeking: c.seeking, lines: lines, width: size.Width, tight: tight}
+	}
+	c.height = max(size.Height, 0)
+	c.clamp()
 
 	window := c.rows[c.offset:min(c.offset+c.height, len(c.rows))]
 	shown := make([]draw.Line, len(window))

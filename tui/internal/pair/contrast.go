@@ -13,23 +13,35 @@ import (
 // departing marks the words that only one of two texts has.
 const departing = draw.Warn | draw.Reverse
 
+// Two reports that share nearCopy of their words are told apart by the rest. Those
+// past maxCompared bytes are logs, which differ in every address.
+const (
+	nearCopy    = 0.8
+	maxCompared = 8 << 10
+)
+
 // markDifferences compares the texts as they are drawn, so that no mark has to be
-// carried through the Markdown.
-func markDifferences(bodies [2][]line) {
+// carried through the Markdown. It marks nothing in texts that share less than
+// the given part of their words.
+func markDifferences(bodies [2][]line, leastShared float64) {
 	var texts [2]string
 	for i, body := range bodies {
 		var joined strings.Builder
 		for _, l := range body {
-			joined.WriteString(l.Text.String() + "\n")
+			joined.WriteString(own(l) + "\n")
 		}
 		texts[i] = joined.String()
 	}
+	compared := contrast.Compare(texts[0], texts[1])
+	if compared.Shared() < leastShared {
+		return
+	}
 	var marks [2][]contrast.Span
-	marks[0], marks[1] = contrast.Compare(texts[0], texts[1]).Marks()
+	marks[0], marks[1] = compared.Marks()
 	for i, body := range bodies {
 		start, spans := 0, marks[i]
 		for j := range body {
-			end := start + len(body[j].Text.String())
+			end := start + len(own(body[j]))
 			for len(spans) > 0 && spans[0].End <= start {
 				spans = spans[1:]
 			}
@@ -42,6 +54,14 @@ func markDifferences(bodies [2][]line) {
 			start = end + 1
 		}
 	}
+}
+
+// own is what the author wrote of a line.
+func own(l line) string {
+	if l.Fold {
+		return ""
+	}
+	return l.Text.String()
 }
 
 // passageFacts say where a chunk stands, in place of an issue's author and state.

@@ -12,7 +12,10 @@ import (
 )
 
 // head is what stands above a body and does not scroll.
-type head struct{ title, facts []draw.Line }
+type head struct {
+	label        draw.Line // in the rule
+	title, facts []draw.Line
+}
 
 func (h head) rows() []draw.Line { return slices.Concat(h.title, h.facts) }
 
@@ -21,7 +24,7 @@ func (h head) levelWith(other head) head {
 	pad := func(rows []draw.Line, to int) []draw.Line {
 		return slices.Concat(rows, make([]draw.Line, max(to-len(rows), 0)))
 	}
-	return head{pad(h.title, len(other.title)), pad(h.facts, len(other.facts))}
+	return head{h.label, pad(h.title, len(other.title)), pad(h.facts, len(other.facts))}
 }
 
 func (v *View) head(i int, size draw.Size) head {
@@ -31,11 +34,12 @@ func (v *View) head(i int, size draw.Size) head {
 		title = draw.Text(draw.Bold, it.Title)
 	}
 	most := draw.Size{Width: width, Height: min(max(size.Height/4, 1), 4)}
-	h := head{title: draw.Clip(title.Cut(width*(most.Height+1)).Wrap(width, 0), most)}
+	h := head{label: v.Labels[i], title: draw.Clip(title.Cut(width*(most.Height+1)).Wrap(width, 0), most)}
 	if v.Blind {
 		return h
 	}
 
+	h.label = draw.Dotted(draw.Textf(draw.Bold, "#%d", it.Number), h.label)
 	if it.Passage != nil {
 		most.Height = min(most.Height, 3)
 		h.facts = draw.Clip(flow(v.passageFacts(it.Passage, width), width), most)
@@ -50,8 +54,14 @@ func (v *View) head(i int, size draw.Size) head {
 		author = draw.Join(author, draw.Text(draw.Faint, " (bot)"))
 	}
 	facts := []draw.Line{
-		State(it), author, draw.Text(draw.Faint, ui.Ago(v.Now(), it.CreatedAt)),
+		author, draw.Text(draw.Faint, ui.Ago(v.Now(), it.CreatedAt)),
 		draw.Text(draw.Faint, text.Count(it.Comments+it.ReviewComments, "comment")),
+	}
+	// In the rule, the state leaves the other facts a row of their own.
+	if label := draw.Dotted(h.label, State(it)); label.Width() <= size.Width-4 {
+		h.label = label
+	} else {
+		facts = slices.Insert(facts, 0, State(it))
 	}
 	if it.BaseBranch != "" {
 		facts = append(facts, draw.Text(draw.Plain, "into "+it.BaseBranch))

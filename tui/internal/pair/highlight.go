@@ -36,6 +36,9 @@ type line struct {
 	shared, evidence bool
 }
 
+func isShared(l line) bool   { return l.shared }
+func isEvidence(l line) bool { return l.evidence }
+
 func highlight(body []markdown.Line, evidence retrieve.Evidence) []line {
 	var failures []string
 	for _, failure := range evidence.Lines {

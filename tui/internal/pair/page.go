@@ -3,7 +3,10 @@ package pair
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"dupcanon/triage"
@@ -35,6 +38,8 @@ type content struct {
 	titles [2]draw.Line
 	bodies [2][]line
 	detail [2]string
+	// mentions says whether each refers to the other.
+	mentions [2]bool
 }
 
 // recipe is all that a page's content depends on.
@@ -129,12 +134,30 @@ func (r recipe) make(items [2]*triage.Item, s stage, blind bool) content {
 	for i, only := range [2][]string{evidence.TitleOnlyA, evidence.TitleOnlyB} {
 		c.titles[i], _ = markWords(draw.Text(draw.Bold, items[i].Title), only, differing)
 		c.bodies[i] = highlight(convert(boilerplate.Lines(chunk.Shown(items[i]))), evidence)
+		c.mentions[i] = mentions(items[i], items[1-i].Number)
 	}
 	if r.contrast {
-		markDifferences(c.bodies)
-	} else if r.index != nil {
+		markDifferences(c.bodies, 0)
+		return c
+	}
+	if s == styled && !blind && max(len(items[0].Body), len(items[1].Body)) <= maxCompared {
+		markDifferences(c.bodies, nearCopy)
+	}
+	if r.index != nil {
 		a, b := r.index.Boilerplate().Strip(items[0].Body), r.index.Boilerplate().Strip(items[1].Body)
 		c.detail = [2]string{contrast.Detail(a, b), contrast.Detail(b, a)}
 	}
 	return c
+}
+
+// reference finds #12 and an item's address. At the start of a line, #12 is more
+// often a frame of a stack.
+var reference = regexp.MustCompile(`(?:\S +\(?#|/issues/|/pull/)(\d+)\b`)
+
+func mentions(it *triage.Item, number int) bool {
+	wanted := strconv.Itoa(number)
+	if !strings.Contains(it.Body, wanted) {
+		return false
+	}
+	return slices.ContainsFunc(reference.FindAllStringSubmatch(it.Body, -1), func(m []string) bool { return m[1] == wanted })
 }

@@ -87,6 +87,9 @@ func subject(items [2]*triage.Item) string {
 	return fmt.Sprintf("%d %s %d %s", items[0].Number, items[0].ContentHash, items[1].Number, items[1].ContentHash)
 }
 
+// Mentions reports whether one of the two, 0 or 1, refers to the other.
+func (v *View) Mentions(side int) bool { return v.page != nil && v.page.mentions[side] }
+
 // Keys scroll and unfold.
 func (v *View) Keys() []ui.Binding {
 	half := v.columns[0].height/2 + 1
@@ -102,15 +105,28 @@ func (v *View) Keys() []ui.Binding {
 	}
 	help, hint, none := "scroll to shared evidence", "evidence", "These two share no error line or rare word."
 	if v.Contrast {
-		help, hint, none = "scroll to a difference", "", "The first has no word that the second lacks."
+		help, hint, none = "scroll to a difference", "", "Neither has a word that the other lacks."
 	}
-	if v.page != nil && slices.ContainsFunc(v.page.bodies[0], func(l line) bool { return l.evidence }) {
+	if v.page != nil && slices.ContainsFunc(v.page.bodies[:], func(body []line) bool { return slices.ContainsFunc(body, isEvidence) }) {
 		none = ""
 	}
-	return slices.Insert(keys, 0, ui.Binding{Keys: "e", Help: help, Hint: hint, Disabled: none, Run: func() {
-		v.columns[0].nextEvidence()
-		v.columns[1].nextEvidence()
-	}})
+	return slices.Insert(keys, 0, ui.Binding{Keys: "e", Help: help, Hint: hint, Disabled: none, Run: v.nextEvidence})
+}
+
+// nextEvidence passes over the first evidence if that is where the columns stand.
+func (v *View) nextEvidence() {
+	for range 2 {
+		moved := false
+		for i := range v.columns {
+			before := v.columns[i].offset
+			v.columns[i].nextEvidence()
+			v.columns[i].clamp()
+			moved = moved || v.columns[i].offset != before
+		}
+		if moved {
+			return
+		}
+	}
 }
 
 func (v *View) toggleFolds() { v.unfolded = !v.unfolded }
@@ -133,23 +149,20 @@ func (v *View) View(size draw.Size) []draw.Line {
 	if size.Width < stackBelow {
 		top := draw.Size{Width: size.Width, Height: size.Height / 2}
 		bottom := draw.Size{Width: size.Width, Height: size.Height - top.Height}
-		rows = slices.Concat(v.side(0, v.head(0, top).rows(), top), v.side(1, v.head(1, bottom).rows(), bottom))
+		rows = slices.Concat(v.side(0, v.head(0, top), top), v.side(1, v.head(1, bottom), bottom))
 	} else {
 		left := draw.Size{Width: (size.Width - 1) / 2, Height: size.Height}
 		right := draw.Size{Width: size.Width - 1 - left.Width, Height: size.Height}
 		a, b := v.head(0, left), v.head(1, right)
-		rows = draw.Beside(v.side(0, a.levelWith(b).rows(), left), v.side(1, b.levelWith(a).rows(), right))
+		rows = draw.Beside(v.side(0, a.levelWith(b), left), v.side(1, b.levelWith(a), right))
 	}
 	return draw.On(rows, &draw.Zone{Wheel: func(down int) { v.scroll(ui.WheelRows * down) }})
 }
 
-func (v *View) side(i int, head []draw.Line, size draw.Size) []draw.Line {
-	label := v.Labels[i]
-	if !v.Blind {
-		label = draw.Dotted(draw.Textf(draw.Bold, "#%d", v.items[i].Number), label)
-	}
-	rows := append([]draw.Line{draw.Rule(label, size.Width)}, draw.Indent(head, 1)...)
-	if size.Height-len(rows) > 4 {
+func (v *View) side(i int, h head, size draw.Size) []draw.Line {
+	const spaciousFrom = 12 // rows of body
+	rows := append([]draw.Line{draw.Rule(h.label, size.Width)}, draw.Indent(h.rows(), 1)...)
+	if size.Height-len(rows) > spaciousFrom {
 		rows = append(rows, nil)
 	}
 	body := draw.Size{Width: size.Width, Height: size.Height - len(rows)}

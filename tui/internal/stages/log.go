@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"dupcanon/pipeline"
@@ -26,6 +27,7 @@ const (
 type logTail struct {
 	host    *ui.Host
 	path    string
+	repo    string // the lines of others are left out
 	lines   []draw.Line
 	readAt  time.Time
 	reloads int
@@ -36,7 +38,7 @@ func (l *logTail) follow(now time.Time, reloads int) {
 		return
 	}
 	l.readAt, l.reloads = now, reloads
-	ui.Do(l.host, func(context.Context) ([]draw.Line, error) { return readTail(l.path) }, func(lines []draw.Line, err error) {
+	ui.Do(l.host, func(context.Context) ([]draw.Line, error) { return readTail(l.path, l.repo) }, func(lines []draw.Line, err error) {
 		if l.lines = lines; err != nil && !errors.Is(err, fs.ErrNotExist) {
 			l.lines = []draw.Line{draw.Text(draw.Bad, err.Error())}
 		}
@@ -54,6 +56,7 @@ type record struct {
 	Time   time.Time       `json:"time"`
 	Level  string          `json:"level"`
 	Msg    string          `json:"msg"`
+	Repo   string          `json:"repo"`
 	Stage  string          `json:"stage"`
 	Type   string          `json:"type"`
 	Item   int             `json:"item_id"`
@@ -63,7 +66,7 @@ type record struct {
 	Error  string          `json:"error"`
 }
 
-func readTail(path string) ([]draw.Line, error) {
+func readTail(path, repo string) ([]draw.Line, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -78,7 +81,7 @@ func readTail(path string) ([]draw.Line, error) {
 	for line := range bytes.Lines(tail) {
 		// The first and the last line may be cut.
 		var r record
-		if json.Unmarshal(line, &r) == nil {
+		if json.Unmarshal(line, &r) == nil && (r.Repo == "" || strings.EqualFold(r.Repo, repo)) {
 			lines = append(lines, r.line())
 		}
 	}

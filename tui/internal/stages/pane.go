@@ -49,7 +49,7 @@ type pane struct {
 
 // New returns the pane.
 func New(d *desk.Desk) ui.Pane {
-	return &pane{Desk: d, cursor: ui.List{Len: len(stages)}, log: logTail{host: d.Host, path: d.Env.LogPath()}}
+	return &pane{Desk: d, cursor: ui.List{Len: len(stages)}, log: logTail{host: d.Host, path: d.Env.LogPath(), repo: d.Env.Repo.String()}}
 }
 
 func (p *pane) Show() { p.log.readAt = time.Time{} }

@@ -76,13 +76,14 @@ func (s *Sheet) Keys() []Binding {
 // View implements Component.
 func (s *Sheet) View(size draw.Size) []draw.Line {
 	width := min(size.Width-4, dialogWidth)
+	rows := s.Text(width)
 	var answer []draw.Line
 	if s.Input != nil {
-		typed := draw.Indent(s.Input.View(draw.Size{Width: width - 2, Height: size.Height / 3}), 2)
+		const around = 4 // the box, a gap and the label
+		typed := draw.Indent(s.Input.View(draw.Size{Width: width - 2, Height: max(size.Height/3, size.Height-len(rows)-around)}), 2)
 		typed[0] = draw.Join(Key("> "), typed[0][1:])
 		answer = slices.Concat([]draw.Line{nil}, s.Label.Wrap(width, 0), typed)
 	}
-	rows := s.Text(width)
 	rows = s.scroll.View(rows, draw.Size{Width: width, Height: min(len(rows), size.Height-2-len(answer))})
 	return draw.Center(draw.Box(draw.Text(draw.Bold, s.Title), append(rows, answer...), width), size)
 }

@@ -54,11 +54,12 @@ func (h *Host) run(b Binding) {
 	b.Run()
 }
 
-// Hints lists as many of the enabled hints as fit.
+// Hints lists as many of the enabled hints as fit, one for each key.
 func Hints(bindings []Binding, width int) draw.Line {
 	var line draw.Line
-	for _, b := range bindings {
-		if b.Hint == "" || b.Disabled != "" {
+	for i, b := range bindings {
+		shadowed := slices.ContainsFunc(bindings[:i], func(earlier Binding) bool { return earlier.Keys == b.Keys })
+		if b.Hint == "" || b.Disabled != "" || shadowed {
 			continue
 		}
 		hint := draw.Join(draw.Space(min(len(line), 2)), Key(strings.Fields(b.Keys)[0]), draw.Text(draw.Faint, " "+b.Hint))

@@ -6,6 +6,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"dupcanon/triage/text"
 )
 
 // Percent shows a share between 0 and 1.
@@ -29,6 +31,25 @@ func Ago(now, then time.Time) string {
 		return fmt.Sprintf("%dmo ago", age/(30*day))
 	default:
 		return fmt.Sprintf("%dy ago", age/(365*day))
+	}
+}
+
+// Span says roughly how long something took.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return "seconds"
+	case d < time.Hour:
+		return text.Count(int(d/time.Minute), "minute")
+	case d < day:
+		return text.Count(int(d/time.Hour), "hour")
+	case d < 60*day:
+		return text.Count(int(d/day), "day")
+	case d < 730*day:
+		return text.Count(int(d/(30*day)), "month")
+	default:
+		return text.Count(int(d/(365*day)), "year")
 	}
 }
 
