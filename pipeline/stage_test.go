@@ -14,6 +14,7 @@ import (
 	"dupcanon/db"
 	"dupcanon/db/dbtest"
 	"dupcanon/pipeline"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 )
 
@@ -27,10 +28,8 @@ type rig struct {
 
 func newRig(t *testing.T) rig {
 	r := rig{log: new(bytes.Buffer)}
-	r.env = &pipeline.Env{
-		Store: dbtest.Open(t, dbtest.SQLite(t)), Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"},
-		DataDir: t.TempDir(), RunID: "run", Now: time.Now, Log: slog.New(slog.NewJSONHandler(r.log, nil)),
-	}
+	r.env = pipelinetest.Env(dbtest.Open(t, dbtest.SQLite(t)), t.TempDir())
+	r.env.Log = slog.New(slog.NewJSONHandler(r.log, nil))
 	var err error
 	if r.repo, err = r.env.Store.AddRepo(t.Context(), r.env.Repo, time.Now()); err != nil {
 		t.Fatal(err)

@@ -1,8 +1,6 @@
 package analyze_test
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -13,6 +11,7 @@ import (
 	"dupcanon/llm/llmtest"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/ingest"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 	"dupcanon/triage/detect"
 )
@@ -135,10 +134,7 @@ func TestDetectFindsAnIdenticalPatch(t *testing.T) {
 
 // BenchmarkDetect answers for a draft on Go's tracker, from a SQLite store.
 func BenchmarkDetect(b *testing.B) {
-	file, err := os.Open("../../../shared/corpora/golang/items.jsonl.gz")
-	if errors.Is(err, fs.ErrNotExist) {
-		b.Skip("the corpus is absent")
-	}
+	file, err := os.Open(pipelinetest.Corpus(b, "golang"))
 	f := newFixture(b, dbtest.Open(b, dbtest.SQLite(b)))
 	f.check(err)
 	defer func() { _ = file.Close() }()

@@ -2,10 +2,8 @@ package analyze_test
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	mathrand "math/rand/v2"
 	"strings"
 	"testing"
@@ -16,6 +14,7 @@ import (
 	"dupcanon/llm/llmtest"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 	"dupcanon/triage/judge"
@@ -38,10 +37,8 @@ type fixture struct {
 func newFixture(tb testing.TB, store *db.Store) *fixture { return newFixtureFor(tb, store, widgets) }
 
 func newFixtureFor(tb testing.TB, store *db.Store, repo triage.Repo) *fixture {
-	f := &fixture{TB: tb, env: &pipeline.Env{
-		Store: store, Repo: repo, DataDir: tb.TempDir(), ConfigDir: tb.TempDir(), User: "tester", RunID: "run",
-		Now: time.Now, Rand: rand.Reader, Log: slog.New(slog.DiscardHandler),
-	}}
+	f := &fixture{TB: tb, env: pipelinetest.Env(store, tb.TempDir())}
+	f.env.Repo = repo
 	f.repo = must(store.AddRepo(tb.Context(), repo, epoch))(f)
 	f.check(f.repo.Maintainers.Put(tb.Context(), triage.Maintainers{Origin: triage.FromList, Logins: []string{"keeper"}}, epoch))
 	return f

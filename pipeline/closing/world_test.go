@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/closing"
 	"dupcanon/pipeline/ingest"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
@@ -61,14 +61,11 @@ func newWorld(t *testing.T, store *db.Store, typ triage.ItemType, n int, opts sa
 	}
 	var seed [32]byte
 	copy(seed[:], opts.Repo.Name)
-	home := t.TempDir()
-	w.env = &pipeline.Env{
-		Store: store, Repo: opts.Repo, DataDir: home, ConfigDir: home, User: "operator", RunID: "run",
-		Log: slog.New(slog.DiscardHandler), Rand: rand.NewChaCha8(seed),
-		Now: func() time.Time {
-			w.boundary()
-			return w.now().Add(w.skew)
-		},
+	w.env = pipelinetest.Env(store, t.TempDir())
+	w.env.Repo, w.env.User, w.env.Rand = opts.Repo, "operator", rand.NewChaCha8(seed)
+	w.env.Now = func() time.Time {
+		w.boundary()
+		return w.now().Add(w.skew)
 	}
 	w.restart()
 	w.sync()

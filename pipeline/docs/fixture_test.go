@@ -2,18 +2,16 @@ package docs_test
 
 import (
 	"context"
-	"crypto/rand"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"dupcanon/db"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/docs"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 )
@@ -27,10 +25,7 @@ type fixture struct {
 }
 
 func newFixture(tb testing.TB, store *db.Store) *fixture {
-	return &fixture{TB: tb, dir: tb.TempDir(), env: &pipeline.Env{
-		Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "handbook"}, DataDir: tb.TempDir(),
-		User: "tester", RunID: "run", Now: time.Now, Rand: rand.Reader, Log: slog.New(slog.DiscardHandler),
-	}}
+	return &fixture{TB: tb, dir: tb.TempDir(), env: pipelinetest.Env(store, tb.TempDir())}
 }
 
 func (f *fixture) check(err error) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"dupcanon/pipeline/ingest"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 )
 
@@ -199,9 +200,9 @@ func FuzzReadItems(f *testing.F) {
 }
 
 func BenchmarkReadItems(b *testing.B) {
-	data, err := os.ReadFile("../../../shared/corpora/golang/items.jsonl.gz")
+	data, err := os.ReadFile(pipelinetest.Corpus(b, "golang"))
 	if err != nil {
-		b.Skip("the golang corpus is not beside the checkout")
+		b.Fatal(err)
 	}
 	for b.Loop() {
 		if _, err := ingest.ReadItems("golang", bytes.NewReader(data)); err != nil {

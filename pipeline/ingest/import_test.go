@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/ingest"
 	"dupcanon/pipeline/ingest/internal/itemfile"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 )
 
@@ -30,11 +30,9 @@ type importer struct {
 
 func withImporter(t *testing.T, test func(importer)) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		test(importer{t, &pipeline.Env{
-			Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"},
-			DataDir: t.TempDir(), RunID: "run", Command: "import", Log: slog.New(slog.DiscardHandler),
-			Now: func() time.Time { return time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC) },
-		}})
+		env := pipelinetest.Env(store, t.TempDir())
+		env.Command, env.Now = "import", func() time.Time { return time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC) }
+		test(importer{t, env})
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"dupcanon/db/dbtest"
 	"dupcanon/ghclient/sandbox"
 	"dupcanon/pipeline/ingest"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 )
 
@@ -109,11 +109,9 @@ func TestSyncConvergesAfterFaultsInterruptionsAndEdits(t *testing.T) {
 
 func backlogCorpus(t testing.TB) []triage.Item {
 	t.Helper()
-	const path = "../../../shared/corpora/backlog/items.jsonl.gz"
+	path := pipelinetest.Corpus(t, "backlog")
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("needs the corpus of real issues at %s", path)
-	} else if err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = file.Close() }()

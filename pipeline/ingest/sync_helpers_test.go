@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -19,6 +18,7 @@ import (
 	"dupcanon/ghclient/sandbox"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/ingest"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 )
 
@@ -56,12 +56,11 @@ func newSyncer(t syncTB, store *db.Store, dir string, opts sandbox.Options) *syn
 	}
 	opts.Now = s.now
 	s.hub = sandbox.New(opts)
-	s.env = &pipeline.Env{
-		Store: store, Repo: opts.Repo, DataDir: dir, RunID: "run", Command: "sync", Log: slog.New(slog.DiscardHandler),
-		Connect:  func(string) (*ghclient.Client, error) { return s.hub.Client() },
-		Now:      func() time.Time { return s.now().AddDate(1, 0, 0) },
-		Progress: func(p pipeline.Progress) { s.progress = append(s.progress, p) },
-	}
+	s.env = pipelinetest.Env(store, dir)
+	s.env.Repo, s.env.Command = opts.Repo, "sync"
+	s.env.Connect = func(string) (*ghclient.Client, error) { return s.hub.Client() }
+	s.env.Now = func() time.Time { return s.now().AddDate(1, 0, 0) }
+	s.env.Progress = func(p pipeline.Progress) { s.progress = append(s.progress, p) }
 	return s
 }
 

@@ -3,7 +3,6 @@ package measure_test
 import (
 	"encoding/csv"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"dupcanon/db"
 	"dupcanon/db/dbtest"
 	"dupcanon/pipeline"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/measure"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
@@ -42,10 +42,8 @@ const doubted, lookAlikes = 1000, 2000
 func eachBench(t *testing.T, proposals int, test func(b bench)) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		b := bench{T: t, items: make(map[int]triage.Item), env: &pipeline.Env{
-			Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"}, ConfigDir: t.TempDir(), DataDir: t.TempDir(),
-			Now: func() time.Time { return today }, Rand: rand.NewChaCha8([32]byte{}), Log: slog.New(slog.DiscardHandler),
-		}}
+		b := bench{T: t, items: make(map[int]triage.Item), env: pipelinetest.Env(store, t.TempDir())}
+		b.env.Now, b.env.Rand = func() time.Time { return today }, rand.NewChaCha8([32]byte{})
 		var err error
 		b.repo, err = store.AddRepo(t.Context(), b.env.Repo, today)
 		b.check(err)

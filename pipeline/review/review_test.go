@@ -3,7 +3,6 @@ package review_test
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"dupcanon/db"
 	"dupcanon/db/dbtest"
 	"dupcanon/pipeline"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 )
@@ -28,10 +28,8 @@ type desk struct {
 
 func eachDesk(t *testing.T, test func(d desk)) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		d := desk{T: t, env: &pipeline.Env{
-			Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"},
-			Now: func() time.Time { return time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC) }, Log: slog.New(slog.DiscardHandler),
-		}}
+		d := desk{T: t, env: pipelinetest.Env(store, t.TempDir())}
+		d.env.Now = func() time.Time { return time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC) }
 		var err error
 		d.repo, err = store.AddRepo(t.Context(), d.env.Repo, d.env.Now())
 		d.check(err)

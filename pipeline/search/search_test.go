@@ -1,10 +1,7 @@
 package search_test
 
 import (
-	"crypto/rand"
 	"fmt"
-	"log/slog"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +13,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/ingest"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/review"
 	"dupcanon/pipeline/search"
 	"dupcanon/triage"
@@ -30,16 +28,9 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-func newEnv(tb testing.TB, store *db.Store) *pipeline.Env {
-	return &pipeline.Env{
-		Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"}, DataDir: tb.TempDir(),
-		User: "tester", RunID: "run", Now: time.Now, Rand: rand.Reader, Log: slog.New(slog.DiscardHandler),
-	}
-}
-
 // tracker has #2 closed into #1.
 func tracker(t *testing.T, store *db.Store) *pipeline.Env {
-	env := newEnv(t, store)
+	env := pipelinetest.Env(store, t.TempDir())
 	repo, err := store.AddRepo(t.Context(), env.Repo, time.Now())
 	check(t, err)
 	var items []triage.Item
@@ -132,11 +123,8 @@ func TestEmbeddingsFindOtherWords(t *testing.T) {
 
 // BenchmarkSearch has 17,000 analysed items, and keeps nothing between searches.
 func BenchmarkSearch(b *testing.B) {
-	const corpus = "../../../shared/corpora/golang/items.jsonl.gz"
-	if _, err := os.Stat(corpus); err != nil {
-		b.Skip("the golang corpus is not beside the checkout")
-	}
-	env := newEnv(b, dbtest.Open(b, dbtest.SQLite(b)))
+	corpus := pipelinetest.Corpus(b, "golang")
+	env := pipelinetest.Env(dbtest.Open(b, dbtest.SQLite(b)), b.TempDir())
 	_, err := ingest.Import(b.Context(), env, ingest.ImportOptions{Files: []string{corpus}})
 	check(b, err)
 	_, err = analyze.All(b.Context(), env, []triage.Scope{issues}, analyze.Options{}, nil)

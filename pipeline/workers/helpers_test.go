@@ -2,10 +2,8 @@ package workers_test
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	mathrand "math/rand/v2"
 	"os"
 	"os/exec"
@@ -21,6 +19,7 @@ import (
 	"dupcanon/llm/llmtest"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/pipeline/workers"
 	"dupcanon/triage"
 	"dupcanon/triage/intent"
@@ -36,7 +35,7 @@ var issues = triage.Scope{Type: triage.Issue, Source: triage.SourceRaw}
 func TestMain(m *testing.M) {
 	if location := os.Getenv("TEST_WORKER_DB"); location != "" {
 		ctx := context.Background()
-		env := newEnv(must(db.Open(ctx, location)))
+		env := pipelinetest.Env(must(db.Open(ctx, location)), "")
 		env.Generator = must(llm.NewGenerator(ctx, llm.Config{Provider: llm.OpenAI, Model: "m", BaseURL: os.Getenv("TEST_WORKER_MODEL")}))
 		panic(workers.Serve(ctx, env, workerOptions()))
 	}
@@ -48,13 +47,6 @@ func must[T any](v T, err error) T {
 		panic(err)
 	}
 	return v
-}
-
-func newEnv(store *db.Store) *pipeline.Env {
-	return &pipeline.Env{
-		Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"},
-		RunID: "run", Now: time.Now, Rand: rand.Reader, Log: slog.New(slog.DiscardHandler),
-	}
 }
 
 func workerOptions() workers.Options {
@@ -73,8 +65,7 @@ type team struct {
 }
 
 func newTeam(tb testing.TB, location string, bugs int, embeds bool) *team {
-	t := &team{TB: tb, location: location, embeds: embeds, env: newEnv(dbtest.Open(tb, location))}
-	t.env.DataDir = tb.TempDir()
+	t := &team{TB: tb, location: location, embeds: embeds, env: pipelinetest.Env(dbtest.Open(tb, location), tb.TempDir())}
 	t.repo = must(t.env.Store.AddRepo(tb.Context(), t.env.Repo, time.Now()))
 	var items []triage.Item
 	for i := range 4 * bugs {
@@ -163,7 +154,7 @@ type worker struct {
 }
 
 func (t *team) startWorker(model string, opts llmtest.Options) worker {
-	env := newEnv(dbtest.Open(t, t.location))
+	env := pipelinetest.Env(dbtest.Open(t, t.location), t.TempDir())
 	w := worker{Server: t.equip(env, model, opts)}
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan struct{})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"os"
 	"reflect"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"dupcanon/llm/llmtest"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
+	"dupcanon/pipeline/internal/pipelinetest"
 	"dupcanon/triage"
 	"dupcanon/triage/judge"
 )
@@ -41,10 +41,7 @@ func history() []triage.Item {
 }
 
 func stored(t *testing.T, store *db.Store, items []triage.Item) *pipeline.Env {
-	env := &pipeline.Env{
-		Store: store, Repo: triage.Repo{Host: "github.com", Owner: "acme", Name: "widgets"},
-		DataDir: t.TempDir(), Now: time.Now, Log: slog.New(slog.DiscardHandler),
-	}
+	env := pipelinetest.Env(store, t.TempDir())
 	repo, err := store.AddRepo(t.Context(), env.Repo, epoch)
 	if err == nil {
 		_, err = repo.Items.Save(t.Context(), items, epoch)
