@@ -74,7 +74,6 @@ func TestVerdicts(t *testing.T) {
 
 		again.Reason = "cut \uFFFD off\uFFFD"
 		same(t, must(r.Verdicts.Of(ctx, issues, local, 1, 2)), []triage.Verdict{again, edited})
-		same(t, must(r.Verdicts.Between(ctx, issues, 1, 2)), []triage.Verdict{back, again, edited})
 		same(t, must(r.Verdicts.List(ctx, issues)), []triage.Verdict{back, again, edited, other})
 		same(t, must(r.Verdicts.List(ctx, intents)), nil)
 

@@ -133,7 +133,7 @@ func BenchmarkRead(b *testing.B) {
 		run("Pair", func() {
 			must(r.Items.Get(ctx, triage.Issue, 500, 9000))
 			must(r.Candidates.Get(ctx, issues, 9000))
-			must(r.Verdicts.Between(ctx, issues, 500, 9000))
+			must(r.Verdicts.Of(ctx, issues, local, 9000))
 		})
 		edited := issue(500)
 		run("Edit", func() {

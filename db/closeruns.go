@@ -41,11 +41,6 @@ func (t CloseRuns) Add(ctx context.Context, run triage.CloseRun) error {
 	})
 }
 
-// List returns a scope's runs, the last added first.
-func (t CloseRuns) List(ctx context.Context, scope triage.Scope) ([]triage.CloseRun, error) {
-	return t.find(ctx, ofScope+` ORDER BY seq DESC`, t.scoped(scope))
-}
-
 // Latest returns the run that was added last, or ErrNotFound.
 func (t CloseRuns) Latest(ctx context.Context, scope triage.Scope) (triage.CloseRun, error) {
 	return t.first(ctx, ofScope+` ORDER BY seq DESC`, t.scoped(scope))
@@ -69,37 +64,25 @@ func noSuchRun(id string, err error) error {
 }
 
 func (t CloseRuns) first(ctx context.Context, condition string, args []any) (triage.CloseRun, error) {
-	runs, err := t.find(ctx, condition+` LIMIT 1`, args)
-	if err != nil {
-		return triage.CloseRun{}, err
-	}
-	if len(runs) == 0 {
-		return triage.CloseRun{}, fmt.Errorf("a close run was %w: make one with plan-close", ErrNotFound)
-	}
-	return runs[0], nil
-}
-
-func (t CloseRuns) find(ctx context.Context, condition string, args []any) ([]triage.CloseRun, error) {
-	runs, err := collect(ctx, t.reader(), `SELECT `+runColumns+` FROM dupcanon.close_runs WHERE `+condition, args,
+	runs, err := collect(ctx, t.reader(), `SELECT `+runColumns+` FROM dupcanon.close_runs WHERE `+condition+` LIMIT 1`, args,
 		func(run *triage.CloseRun) []any {
 			p := &run.Plan
 			return []any{&run.ID, &p.Repo.Host, &p.Repo.Owner, &p.Repo.Name, &p.Scope.Type, &p.Scope.Source,
 				&p.Thresholds.MinEdge, &p.Thresholds.MinGap, &p.Thresholds.MinClose, &p.Comment, &run.Hash, &run.CreatedBy, &run.CreatedAt}
 		})
 	if err != nil {
-		return nil, err
+		return triage.CloseRun{}, err
 	}
-	for i := range runs {
-		runs[i].Plan.Rows, err = collect(ctx, t.reader(),
-			`SELECT `+rowColumns+` FROM dupcanon.close_run_items WHERE close_run_id = $1 ORDER BY number`,
-			[]any{runs[i].ID}, func(r *triage.Row) []any {
-				return []any{&r.Number, &r.Canonical, &r.Action, &r.SkipReason, &r.Review, &r.Via, &r.ItemHash, &r.CanonicalHash, &r.ItemHead, &r.CanonicalHead}
-			})
-		if err != nil {
-			return nil, err
-		}
+	if len(runs) == 0 {
+		return triage.CloseRun{}, fmt.Errorf("a close run was %w: make one with plan-close", ErrNotFound)
 	}
-	return runs, nil
+	run := runs[0]
+	run.Plan.Rows, err = collect(ctx, t.reader(),
+		`SELECT `+rowColumns+` FROM dupcanon.close_run_items WHERE close_run_id = $1 ORDER BY number`,
+		[]any{run.ID}, func(r *triage.Row) []any {
+			return []any{&r.Number, &r.Canonical, &r.Action, &r.SkipReason, &r.Review, &r.Via, &r.ItemHash, &r.CanonicalHash, &r.ItemHead, &r.CanonicalHead}
+		})
+	return run, err
 }
 
 // Finish records that applying a run got to its end.

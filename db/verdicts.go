@@ -63,12 +63,6 @@ func (t Verdicts) Of(ctx context.Context, scope triage.Scope, judge triage.Judge
 	return t.find(ctx, ofJudge, t.judged(scope, judge), among("number", numbers))
 }
 
-// Between returns every judge's verdicts on two items, in both directions.
-func (t Verdicts) Between(ctx context.Context, scope triage.Scope, a, b int) ([]triage.Verdict, error) {
-	ends := []int{a, b}
-	return t.find(ctx, ofScope, t.scoped(scope), among("number", ends)+` AND `+among("target", ends))
-}
-
 // List returns every verdict of a scope.
 func (t Verdicts) List(ctx context.Context, scope triage.Scope) ([]triage.Verdict, error) {
 	return t.find(ctx, ofScope, t.scoped(scope), "TRUE")

@@ -170,6 +170,9 @@ type Pair struct {
 // Reversed swaps the ends.
 func (p Pair) Reversed() Pair { return Pair{Number: p.Target, Target: p.Number} }
 
+// Other is the end that is not number, which has to be one of the two.
+func (p Pair) Other(number int) int { return p.Number + p.Target - number }
+
 // Key is the same for a pair and its reverse.
 func (p Pair) Key() Pair {
 	if p.Number < p.Target {

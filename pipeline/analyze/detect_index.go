@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"dupcanon/db"
 	"dupcanon/llm"
 	"dupcanon/triage"
+	"dupcanon/triage/rank"
 	"dupcanon/triage/retrieve"
 )
 
@@ -87,7 +87,7 @@ func (d *detector) nearest(ctx context.Context, vector []float32) ([]int, error)
 		}
 		closeness := make(map[int]float64, len(all))
 		for _, e := range all {
-			closeness[e.Number] = projection(vector, e.Vector)
+			closeness[e.Number] = rank.Cosine(vector, e.Vector)
 		}
 		slices.SortStableFunc(all, func(x, y db.Embedding) int { return cmp.Compare(closeness[y.Number], closeness[x.Number]) })
 	}
@@ -108,16 +108,4 @@ func (d *detector) nearest(ctx context.Context, vector []float32) ([]int, error)
 		nearest = append(nearest, found...)
 	}
 	return nearest, nil
-}
-
-// projection orders vectors as their cosine with a does.
-func projection(a, b []float32) float64 {
-	if len(a) != len(b) {
-		return math.Inf(-1)
-	}
-	var dot, squares float32
-	for i, x := range b {
-		dot, squares = dot+a[i]*x, squares+x*x
-	}
-	return float64(dot) / math.Sqrt(float64(squares))
 }

@@ -12,6 +12,7 @@ import (
 	"dupcanon/triage"
 	"dupcanon/triage/intent"
 	"dupcanon/triage/judge"
+	"dupcanon/triage/text"
 )
 
 // Rules of thumb for an estimate. The real figures are recorded afterwards.
@@ -45,19 +46,19 @@ type Estimate []Work
 func (e Estimate) String() string {
 	lines := make([]string, len(e))
 	for i, w := range e {
-		what := "the titles and bodies of %d %ss"
+		what := "the titles and bodies of %s"
 		switch {
 		case w.Stage == pipeline.StageCards && w.Scope.Type.Policy().Patch:
-			what = "the titles, bodies, diffs and changed files of %d %ss"
+			what = "the titles, bodies, diffs and changed files of %s"
 		case w.Stage != pipeline.StageCards && w.Scope.Source == triage.SourceIntent:
-			what = "the intent cards of %d %ss"
+			what = "the intent cards of %s"
 		}
 		if w.Stage == pipeline.StageJudge {
 			what += " and of their candidates"
 		}
-		lines[i] = fmt.Sprintf("%s sends "+what+" to %s at %s: about %d calls, %s tokens and %d min.",
-			w.Stage, w.Items, w.Scope.Type.Policy().Noun, w.Model.Model, w.Model.Host,
-			w.Calls, roughly(w.Tokens), int(w.Time.Minutes())+1)
+		lines[i] = fmt.Sprintf("%s sends "+what+" to %s at %s: about %s, %s tokens and %d min.",
+			w.Stage, text.Count(w.Items, w.Scope.Type.Policy().Noun), w.Model.Model, w.Model.Host,
+			text.Count(w.Calls, "call"), roughly(w.Tokens), int(w.Time.Minutes())+1)
 	}
 	return strings.Join(lines, "\n")
 }

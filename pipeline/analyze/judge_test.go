@@ -70,8 +70,8 @@ func TestAnInvalidReplyIsAFailureThatIsRetried(t *testing.T) {
 		if got := total(outcome.Reports, pipeline.Failed.Because("invalid_reply")); got != 2 || len(outcome.Boards[0].Plan.Closes()) != 1 {
 			t.Fatalf("%d failures, rows %+v", got, outcome.Boards[0].Plan.Rows)
 		}
-		for _, v := range must(f.repo.Verdicts.Between(t.Context(), issues, 100, 101))(f) {
-			if !v.Judge.IsLocal() {
+		for _, v := range must(f.repo.Verdicts.List(t.Context(), issues))(f) {
+			if v.Key() == (triage.Pair{Number: 101, Target: 100}) && !v.Judge.IsLocal() {
 				t.Errorf("a failure was stored as %+v", v)
 			}
 		}

@@ -130,7 +130,7 @@ func (l *Library) outcome(number int) Outcome {
 	default:
 		o.Related = slices.Clone(l.queued[number])
 		for _, f := range l.Board.Evidence.Links(number) {
-			o.Related = append(o.Related, f.Number+f.Target-number)
+			o.Related = append(o.Related, f.Other(number))
 		}
 		slices.Sort(o.Related)
 		if o.Related = slices.Compact(o.Related); len(o.Related) > 0 {

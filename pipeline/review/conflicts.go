@@ -95,7 +95,7 @@ func (s *Session) Resolve(ctx context.Context, req Resolve) (Outcome, error) {
 }
 
 func explainRuling(board *plan.Board, res triage.Resolution) string {
-	switch other := res.Number + res.Target - res.Kept; {
+	switch other := res.Other(res.Kept); {
 	case res.Ruling == triage.KeepBoth:
 		return fmt.Sprintf("Kept both: %s stay apart.", res.Pair)
 	case res.Ruling == triage.Ignore:

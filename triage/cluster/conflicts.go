@@ -38,7 +38,7 @@ func (r *Rulings) readConflicts(facts *triage.Facts, evidence *judge.Evidence) {
 			continue
 		}
 		if c := note(res.Pair, res.Description); c != nil && statements && c.Standing() == res && res.Ruling == triage.KeepOne {
-			r.archive(triage.Pair{Number: res.Number + res.Target - res.Kept, Target: res.Kept})
+			r.archive(triage.Pair{Number: res.Other(res.Kept), Target: res.Kept})
 		}
 	}
 	if statements {

@@ -48,7 +48,7 @@ func (r reviews) paths(canonical int) map[int]triage.Decision {
 	first := make(map[int]triage.Decision)
 	for reached := []int{canonical}; len(reached) > 0; reached = reached[1:] {
 		for _, d := range r.accepts[reached[0]] {
-			next := d.Number + d.Target - reached[0]
+			next := d.Other(reached[0])
 			if _, seen := first[next]; !seen && next != canonical {
 				first[next] = d
 				reached = append(reached, next)
