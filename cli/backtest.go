@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"dupcanon/cli/internal/flagval"
 	"dupcanon/pipeline"
@@ -62,7 +63,7 @@ func (a *app) backtestCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&truthPath, "truth", "", "a CSV `file` of known duplicates, with the columns type, number and duplicate_of")
+	addTruth(flags, &truthPath)
 	flags.Var(flagval.Count(&misses, 10, 0, math.MaxInt32), "misses", "how many of the worst misses to list")
 	t.addSearch(flags)
 	t.addJudging(flags, "")
@@ -72,6 +73,10 @@ func (a *app) backtestCommand() *cobra.Command {
 	t.addMaxCalls(flags)
 	addMinClose(flags, &t.opts.MinClose)
 	return cmd
+}
+
+func addTruth(flags *pflag.FlagSet, path *string) {
+	flags.StringVar(path, "truth", "", "a CSV `file` of known duplicates, with the columns type, number and duplicate_of")
 }
 
 func (a *app) confirmBacktest(ctx context.Context, estimate analyze.Estimate) (bool, error) {

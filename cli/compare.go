@@ -58,7 +58,7 @@ func (a *app) compareCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&truthPath, "truth", "", "a CSV `file` of known duplicates, with the columns type, number and duplicate_of")
+	addTruth(cmd.Flags(), &truthPath)
 	return cmd
 }
 

@@ -24,10 +24,10 @@ type decisionJSON struct {
 	Message  string             `json:"message"`
 }
 
-// verdictFlags are decide's flags, of which exactly one is set.
-type verdictFlags map[triage.Action]*bool
+// actionFlags are decide's flags, of which exactly one is set.
+type actionFlags map[triage.Action]*bool
 
-func (f verdictFlags) action() (triage.Action, error) {
+func (f actionFlags) action() (triage.Action, error) {
 	var chosen []triage.Action
 	for action, set := range f {
 		if *set {
@@ -44,7 +44,7 @@ func (a *app) decideCommand() *cobra.Command {
 	var (
 		action         triage.Action
 		number, target int
-		actions        verdictFlags
+		actions        actionFlags
 		settle         bool
 	)
 	cmd := &cobra.Command{
@@ -98,7 +98,7 @@ func (a *app) decideCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(flagval.Number(&target), "of", "the item that N may be a duplicate of")
 	flags.BoolVar(&settle, "settle", false, "overrule what others decided on the pair; without it, differing from them is a dispute")
-	actions = verdictFlags{
+	actions = actionFlags{
 		triage.Accept: flags.Bool("accept", false, "N is a duplicate of it"),
 		triage.Reject: flags.Bool("reject", false, "N is not a duplicate of it"),
 		triage.Skip:   flags.Bool("skip", false, "keep the pair out of plans until undone"),

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,23 +14,6 @@ import (
 	"dupcanon/triage"
 	"dupcanon/triage/text"
 )
-
-type originJSON struct {
-	Path       string    `json:"path"`
-	StartLine  int       `json:"start_line"`
-	EndLine    int       `json:"end_line"`
-	Heading    string    `json:"heading"`
-	IngestedAt time.Time `json:"ingested_at"`
-	VerifiedAt time.Time `json:"verified_at"`
-}
-
-func newOriginsJSON(origins []triage.Origin) []originJSON {
-	out := make([]originJSON, len(origins))
-	for i, o := range origins {
-		out[i] = originJSON{o.Path, o.StartLine, o.EndLine, o.Heading, o.Ingested, o.Verified}
-	}
-	return out
-}
 
 func (a *app) docsCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -75,16 +56,13 @@ func (a *app) docsExportCommand() *cobra.Command {
 			if pending := library.Stats().Contradictions[triage.ConflictPending]; pending > 0 {
 				a.tell("The export holds both sides of %s; see `dupcanon conflicts list --type doc`.", text.Count(pending, "pending contradiction"))
 			}
-			buffered := bufio.NewWriter(a.out)
-			a.out = buffered
-			err = printLines(a, library.Records(), func(r docs.Record) line {
+			return printLines(a, library.Records(), func(r docs.Record) line {
 				l := line{ID: r.ID, Text: r.Text}
 				for _, o := range r.Origins {
 					l.Sources = append(l.Sources, source{o.Path, o.StartLine, o.EndLine})
 				}
 				return l
 			})
-			return errors.Join(err, buffered.Flush())
 		}),
 	}
 }

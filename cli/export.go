@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +13,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
+	"dupcanon/triage/intent"
 	"dupcanon/triage/judge"
 	"dupcanon/triage/plan"
 )
@@ -25,6 +26,17 @@ type (
 		Body           string          `json:"body"`
 		State          triage.State    `json:"state"`
 		ContentVersion int             `json:"content_version"`
+	}
+	cardLine struct {
+		Type       triage.ItemType `json:"type"`
+		Number     int             `json:"number"`
+		Status     intent.Status   `json:"status"`
+		Card       *intent.Card    `json:"card"`
+		Text       *string         `json:"text_for_embedding"`
+		Extractor  string          `json:"extractor"`
+		MadeAt     time.Time       `json:"made_at"`
+		ErrorClass *string         `json:"error_class"`
+		Error      *string         `json:"error"`
 	}
 	candidatesLine struct {
 		Type       triage.ItemType `json:"type"`
@@ -91,14 +103,12 @@ func (a *app) export(ctx context.Context, env *pipeline.Env, export exporter) er
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriter(a.out)
-	a.out = buffered
 	for _, scope := range a.scopes() {
 		if err := export(ctx, env, repo, scope); err != nil {
 			return err
 		}
 	}
-	return buffered.Flush()
+	return nil
 }
 
 func (a *app) exportItems(ctx context.Context, _ *pipeline.Env, repo *db.Repo, scope triage.Scope) error {
@@ -108,6 +118,16 @@ func (a *app) exportItems(ctx context.Context, _ *pipeline.Env, repo *db.Repo, s
 	}
 	return printLines(a, items, func(it triage.Item) itemLine {
 		return itemLine{it.Type, it.Number, it.Title, it.Body, it.State, it.ContentVersion}
+	})
+}
+
+func (a *app) exportCards(ctx context.Context, _ *pipeline.Env, repo *db.Repo, scope triage.Scope) error {
+	records, err := repo.Cards.Get(ctx, scope.Type)
+	if err != nil {
+		return err
+	}
+	return printLines(a, records, func(r intent.Record) cardLine {
+		return cardLine{scope.Type, r.Number, r.Status, r.Card, orNull(r.Text), r.Extractor.String(), r.MadeAt, orNull(r.ErrorClass), orNull(r.Error)}
 	})
 }
 

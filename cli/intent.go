@@ -2,16 +2,13 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"dupcanon/cli/internal/flagval"
-	"dupcanon/db"
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/triage"
-	"dupcanon/triage/intent"
 )
 
 func (a *app) analyzeIntentCommand() *cobra.Command {
@@ -42,26 +39,4 @@ func (a *app) analyzeIntentCommand() *cobra.Command {
 	t.addNoDiffs(flags)
 	t.addMaxCalls(flags)
 	return cmd
-}
-
-type cardLine struct {
-	Type       triage.ItemType `json:"type"`
-	Number     int             `json:"number"`
-	Status     intent.Status   `json:"status"`
-	Card       *intent.Card    `json:"card"`
-	Text       *string         `json:"text_for_embedding"`
-	Extractor  string          `json:"extractor"`
-	MadeAt     time.Time       `json:"made_at"`
-	ErrorClass *string         `json:"error_class"`
-	Error      *string         `json:"error"`
-}
-
-func (a *app) exportCards(ctx context.Context, _ *pipeline.Env, repo *db.Repo, scope triage.Scope) error {
-	records, err := repo.Cards.Get(ctx, scope.Type)
-	if err != nil {
-		return err
-	}
-	return printLines(a, records, func(r intent.Record) cardLine {
-		return cardLine{scope.Type, r.Number, r.Status, r.Card, orNull(r.Text), r.Extractor.String(), r.MadeAt, orNull(r.ErrorClass), orNull(r.Error)}
-	})
 }

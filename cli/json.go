@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,7 +18,9 @@ import (
 func (a *app) wantsJSON() bool { return a.json || a.jq != "" }
 
 // printJSON writes a value on one line, or what --jq makes of it.
-func (a *app) printJSON(value any) error {
+func (a *app) printJSON(value any) error { return a.writeJSON(a.out, value) }
+
+func (a *app) writeJSON(out io.Writer, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -24,7 +28,7 @@ func (a *app) printJSON(value any) error {
 		return err
 	}
 	if a.jq == "" {
-		_, err := io.WriteString(a.out, escapeControls(encoded.String()))
+		_, err := io.WriteString(out, escapeControls(encoded.String()))
 		return err
 	}
 	var filtered strings.Builder
@@ -35,17 +39,19 @@ func (a *app) printJSON(value any) error {
 	if a.outTTY {
 		result = text.Inert(result)
 	}
-	_, err := io.WriteString(a.out, result)
+	_, err := io.WriteString(out, result)
 	return err
 }
 
+// printLines prints JSON Lines, of which there may be very many.
 func printLines[T, Line any](a *app, values []T, line func(T) Line) error {
+	buffered := bufio.NewWriter(a.out)
 	for _, v := range values {
-		if err := a.printJSON(line(v)); err != nil {
-			return err
+		if err := a.writeJSON(buffered, line(v)); err != nil {
+			return cmp.Or(buffered.Flush(), err)
 		}
 	}
-	return nil
+	return buffered.Flush()
 }
 
 // escapeControls escapes the characters that JSON lets pass but that a terminal

@@ -48,7 +48,7 @@ func newPlanJSON(planned closing.Planned) planJSON {
 func (a *app) planCloseCommand() *cobra.Command {
 	var (
 		opts        closing.PlanOptions
-		minClose    = triage.DefaultThresholds().MinClose
+		minClose    float64
 		source      = triage.FromCollaborators
 		maintainers maintainersFlag
 	)
@@ -81,7 +81,7 @@ func (a *app) planCloseCommand() *cobra.Command {
 		return a.planAndPrint(ctx, env, boards, opts)
 	})
 	flags := cmd.Flags()
-	flags.Var(flagval.MinClose(&minClose), "min-close", "the confidence at which a close is proposed")
+	addMinClose(flags, &minClose)
 	flags.BoolVar(&opts.AcceptedOnly, "accepted-only", false, "leave out the closes that nobody reviewed")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and store no run")
 	flags.Var(flagval.OneOf(&source, triage.FromCollaborators), "maintainers-source", "ask GitHub for the maintainers even if a list is stored")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,23 @@ func newSideJSON(it *triage.Item) sideJSON {
 		side.Sources = newOriginsJSON(it.Passage.Origins)
 	}
 	return side
+}
+
+type originJSON struct {
+	Path       string    `json:"path"`
+	StartLine  int       `json:"start_line"`
+	EndLine    int       `json:"end_line"`
+	Heading    string    `json:"heading"`
+	IngestedAt time.Time `json:"ingested_at"`
+	VerifiedAt time.Time `json:"verified_at"`
+}
+
+func newOriginsJSON(origins []triage.Origin) []originJSON {
+	out := make([]originJSON, len(origins))
+	for i, o := range origins {
+		out[i] = originJSON{o.Path, o.StartLine, o.EndLine, o.Heading, o.Ingested, o.Verified}
+	}
+	return out
 }
 
 type resultJSON struct {
@@ -135,7 +153,7 @@ func (a *app) printResults(results []search.Result) error {
 			a.say("    %s %s", word, itemHeading(v.Item))
 		}
 		for _, c := range r.Conflicts {
-			a.say("    contradicted by #%d (%s)", c.Number+c.Target-it.Number, c.ID)
+			a.say("    contradicted by #%d (%s)", c.Other(it.Number), c.ID)
 		}
 	}
 	return nil
