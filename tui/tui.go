@@ -18,6 +18,7 @@ import (
 	"dupcanon/pipeline/analyze"
 	"dupcanon/pipeline/measure"
 	"dupcanon/triage"
+	"dupcanon/triage/parallel"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
@@ -76,6 +77,7 @@ func Run(ctx context.Context, opts Options) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	go keepSmall(running)
+	defer parallel.Spare()()
 
 	screen := ui.NewScreen(opts.Out)
 	host := ui.NewHost(ctx, screen)

@@ -140,8 +140,10 @@ func (r *retrieval) do(ctx context.Context, numbers []int) (pipeline.Result, err
 	for recipe, numbers := range byRecipe {
 		sets = append(sets, r.search(recipe, numbers)...)
 	}
-	if err := r.repo.Candidates.Save(ctx, r.scope, sets, r.env.Now()); err != nil {
-		return pipeline.Result{}, err
+	for some := range slices.Chunk(sets, localBatch) {
+		if err := r.repo.Candidates.Save(ctx, r.scope, some, r.env.Now()); err != nil {
+			return pipeline.Result{}, err
+		}
 	}
 	var result pipeline.Result
 	result.Count(pipeline.SetsBuilt, len(sets))

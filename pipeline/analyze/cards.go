@@ -3,13 +3,13 @@ package analyze
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 
 	"dupcanon/llm"
 	"dupcanon/pipeline"
 	"dupcanon/triage"
 	"dupcanon/triage/intent"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/retrieve"
 )
 
@@ -67,7 +67,7 @@ func (e *extraction) stage() pipeline.Stage {
 	if e.generator != nil {
 		return e.movable(stage, pipeline.StageCards, GeneratorName(e.generator), func(o *Order) { o.Diffs = e.diffs.client != nil })
 	}
-	stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
+	stage.BatchSize, stage.Workers = localBatch, parallel.Cores()
 	if e.scope.Type.Policy().Patch {
 		stage.BatchSize = diffBatch
 	}

@@ -3,7 +3,6 @@ package analyze
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -12,12 +11,14 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/triage"
 	"dupcanon/triage/judge"
+	"dupcanon/triage/parallel"
 )
 
 const (
-	// localBatch is how many sets the local judge commits at a time. A model's
-	// verdicts are paid for, and are committed one call at a time.
-	localBatch = 500
+	// localBatch is how many sets are committed at a time: few enough that a
+	// reviewer's decision never waits long for its turn. A model's verdicts are paid
+	// for, and are committed one call at a time.
+	localBatch = 100
 
 	reusedVerdicts pipeline.Counter = "reused_verdicts"
 )
@@ -77,7 +78,7 @@ func (b *bench) stage(pending func(context.Context) ([]int, error), do func(cont
 	if !b.judge.IsLocal() {
 		return b.movable(stage, pipeline.StageJudge, GeneratorName(b.generator), detail)
 	}
-	stage.BatchSize, stage.Workers = localBatch, runtime.GOMAXPROCS(0)
+	stage.BatchSize, stage.Workers = localBatch, parallel.Cores()
 	return stage
 }
 

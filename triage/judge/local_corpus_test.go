@@ -8,7 +8,7 @@ import (
 
 	"dupcanon/triage"
 	"dupcanon/triage/internal/corpustest"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/retrieve"
 )
 

@@ -32,7 +32,7 @@ type Board struct {
 func New(facts *triage.Facts) *Board {
 	evidence := judge.Weigh(facts)
 	b := build(facts, evidence, findLeads(facts, evidence))
-	b.Queue, b.Fixed = newQueuer(b, true).queues()
+	b.Queue, b.Fixed = newQueuer(b, nil).queues()
 	return b
 }
 
@@ -41,7 +41,7 @@ func (b *Board) With(decisions []triage.Decision) *Board {
 	facts := *b.Facts
 	facts.Decisions = slices.Concat(facts.Decisions, decisions)
 	next := build(&facts, b.Evidence, b.leads)
-	next.Queue, next.Fixed = newQueuer(next, false).queues()
+	next.Queue, next.Fixed = newQueuer(next, b).queues()
 	return next
 }
 

@@ -47,10 +47,14 @@ type queuer struct {
 	first bool
 }
 
-func newQueuer(b *Board, first bool) *queuer {
-	size := min(len(b.leads), len(b.Facts.Items))
+// newQueuer takes the board that b follows, or nil.
+func newQueuer(b, before *Board) *queuer {
+	size := 0
+	if before != nil {
+		size = len(before.Queue) * 17 / 16 // room for an undo
+	}
 	q := &queuer{
-		Board: b, first: first, queue: make([]Entry, 0, size),
+		Board: b, first: before == nil, queue: make([]Entry, 0, size),
 		queued: make(map[triage.Pair]bool, size), served: make(map[int]bool, size), touched: make(map[int]bool),
 	}
 	for _, d := range b.Facts.Decisions {

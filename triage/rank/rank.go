@@ -5,13 +5,12 @@ package rank
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"dupcanon/triage"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/text"
 )
 
@@ -149,7 +148,7 @@ type row struct {
 
 func scan(items []triage.Item, terms map[string]int) []row {
 	rows := make([]row, len(items))
-	workers := runtime.GOMAXPROCS(0)
+	workers := parallel.Cores()
 	parallel.Each(workers, func(w int) {
 		s := scanner{terms: terms, known: make(map[string][]int32), counts: make([]int32, len(terms))}
 		for term := range terms {

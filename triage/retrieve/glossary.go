@@ -12,7 +12,15 @@ type Glossary struct{ words Index }
 
 // Glossary lets the rest of the index be freed.
 func (ix *Index) Glossary() *Glossary {
-	g := &Glossary{Index{boilerplate: ix.boilerplate, vocabulary: ix.vocabulary, thin: ix.thin}}
+	g := &Glossary{Index{boilerplate: ix.boilerplate, thin: ix.thin}}
+	// Most terms are in one item alone, and so never evidence.
+	shared := make(map[string]uint32)
+	for term, id := range ix.vocabulary.terms {
+		if ix.views[wholeText].Frequency(id) > 1 {
+			shared[term] = id
+		}
+	}
+	g.words.vocabulary = &vocabulary{terms: shared, errors: ix.vocabulary.errors}
 	for v, view := range ix.views {
 		g.words.views[v] = view.Frequencies()
 	}

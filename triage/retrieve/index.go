@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"dupcanon/triage"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/retrieve/internal/sparse"
 	"dupcanon/triage/text"
 )

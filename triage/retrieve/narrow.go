@@ -3,12 +3,11 @@ package retrieve
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
 	"unicode"
 
 	"dupcanon/triage"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/text"
 )
 
@@ -74,7 +73,7 @@ type roughDoc struct {
 // vocabulary and no cleaning.
 func roughCosines(items []triage.Item, at int) []float64 {
 	docs := make([]roughDoc, len(items))
-	stretches := runtime.GOMAXPROCS(0)
+	stretches := parallel.Cores()
 	parallel.Each(stretches, func(s int) {
 		lastIn := make([]int32, roughBuckets.count())
 		var words []uint32

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"dupcanon/triage"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/retrieve/internal/sparse"
 )
 

@@ -1,10 +1,9 @@
 package retrieve
 
 import (
-	"runtime"
 	"strings"
 
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 	"dupcanon/triage/text"
 )
 
@@ -29,7 +28,7 @@ type document struct {
 // items; joining them in order gives the numbers that a single core would.
 func tokenize(n int, textOf func(i int) (title, body string)) (*vocabulary, []document) {
 	docs := make([]document, n)
-	stretches := make([]numbering, runtime.GOMAXPROCS(0))
+	stretches := make([]numbering, parallel.Cores())
 	stretch := func(s int) (from, to int) { return s * n / len(stretches), (s + 1) * n / len(stretches) }
 	parallel.Each(len(stretches), func(s int) {
 		words := numbering{ids: make(map[string]uint32)}

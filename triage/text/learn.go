@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"dupcanon/triage"
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 )
 
 const (

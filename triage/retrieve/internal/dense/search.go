@@ -3,10 +3,10 @@ package dense
 import (
 	"math"
 	"math/bits"
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
+
+	"dupcanon/triage/parallel"
 )
 
 const (
@@ -37,7 +37,7 @@ func (m *Matrix) Nearest(queries []int, k int, admit func(query, row int) bool) 
 	}
 
 	hits := make([][]Hit, len(distinct))
-	inParallel(len(hits), func() func(int) {
+	parallel.Workers(len(hits), func() func(int) {
 		return func(i int) { hits[i] = s.rankings[i].drain() }
 	})
 	given := make([]bool, len(distinct))
@@ -117,7 +117,7 @@ func (s *search) offer(place int, e entry) {
 // scanExactly serves too few queries to fill a panel.
 func (s *search) scanExactly() {
 	const span = 256
-	inParallel(parts(len(s.rows), span), func() func(int) {
+	parallel.Workers(parts(len(s.rows), span), func() func(int) {
 		return func(task int) {
 			for row := task * span; row < min((task+1)*span, len(s.rows)); row++ {
 				for place := s.firstQuery; place < len(s.order); place++ {
@@ -139,7 +139,7 @@ func (s *search) scanTiles() {
 			tasks = append(tasks, task{block, span})
 		}
 	}
-	inParallel(len(tasks), func() func(int) {
+	parallel.Workers(len(tasks), func() func(int) {
 		w := &worker{search: s, packed: make(panel, blockQueries/panelWidth*s.dimensions)}
 		return func(i int) {
 			w.pack(tasks[i].block)
@@ -218,19 +218,3 @@ func (w *worker) sift(place, queries int, products *[panelWidth]float32) {
 }
 
 func parts(n, size int) int { return (n + size - 1) / size }
-
-// inParallel does tasks 0 to n-1, roughly in order, on every core. Each
-// goroutine gets its own function from newWorker.
-func inParallel(n int, newWorker func() func(task int)) {
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		wg.Go(func() {
-			do := newWorker()
-			for task := int(next.Add(1)) - 1; task < n; task = int(next.Add(1)) - 1 {
-				do(task)
-			}
-		})
-	}
-	wg.Wait()
-}

@@ -5,7 +5,7 @@ package sparse
 import (
 	"math"
 
-	"dupcanon/triage/internal/parallel"
+	"dupcanon/triage/parallel"
 )
 
 // unit is the length of every row. Its square, and so any dot product, fits in 32 bits.

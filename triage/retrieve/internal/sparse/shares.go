@@ -1,6 +1,6 @@
 package sparse
 
-import "dupcanon/triage/internal/parallel"
+import "dupcanon/triage/parallel"
 
 // Shares builds a matrix of some of each row's features. Their weights go by how
 // rare they are in m, and add up to one. It calls fill as New does.
