@@ -34,6 +34,9 @@ func TestItemComesBackWhole(t *testing.T) {
 		same(t, must(r.Items.List(ctx, "chunk")), []triage.Item{it})
 		same(t, must(r.Items.Get(ctx, "chunk", 99, 1, 1)), []triage.Item{it})
 		same(t, must(r.Items.Get(ctx, "chunk")), nil)
+		bodies := make(map[int]string)
+		ok(t, r.Items.EachBody(ctx, "chunk", func(number int, body string) { bodies[number] = body }))
+		same(t, bodies, map[int]string{1: it.Body})
 		it.Body, it.Files = "", nil
 		same(t, must(r.Items.Heads(ctx, "chunk")), []triage.Item{it})
 	})

@@ -150,6 +150,8 @@ func (r *root) status() []draw.Line {
 		line = ui.Advice(draw.Warn, "≠ "+text.Count(contradictions, "contradiction")+" to resolve: see {6}.")
 	case d.Demo && len(d.Board.Facts.Decisions) == 0 && r.current == 0 && d.Scope.Type.Policy().Closes:
 		line = ui.Advice(draw.Faint, "All of this is fictional. Accept a few pairs with {a}, then sign and apply in {4}.")
+	case d.Demo && r.current == 0 && d.Scope.Type.Policy().Closes:
+		line = ui.Advice(draw.Faint, "Try {4} to sign, {t} for pull requests and documents, {S} to search, {B} to label.")
 	}
 	return []draw.Line{draw.Join(draw.Space(1), line)}
 }

@@ -158,3 +158,15 @@ func TestNothingOfTheWorkbenchsOwnIsCutAt80Columns(t *testing.T) {
 	}
 	b.Press("1", "]", "]", "/").Type("zoom").Press("enter").Expect("Fixed? 1/1 /zoom")
 }
+
+func TestEvidenceInALinkIsNotFaint(t *testing.T) {
+	items := tracker()
+	items[3].Body += " See https://example.com/xylograph"
+	items[4].Body += " See https://example.com/xylograph"
+	t.Parallel()
+	env, _ := tuitest.World(t, items...)
+	term := tuitest.Open(t, 160, 30, tui.Options{Env: env, Yes: true, Theme: tui.Dark})
+	if term.Press("#").Type("5").Press("enter"); !strings.Contains(term.Raw(), "\x1b[4;32mxylograph") {
+		t.Errorf("the shared word is not plainly green:\n%q", term.Styled())
+	}
+}

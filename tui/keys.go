@@ -184,7 +184,7 @@ func (r *root) askLink() {
 			}
 		}
 		d.Selection, d.Pane = triage.Pair{Number: numbers[0], Target: numbers[1]}, desk.ClustersPane
-		r.host.Advise(draw.Plain, "Compare them, and {a} links them.")
+		r.host.Advise(draw.Plain, "Compare them, and press {a} to link them.")
 	}})
 }
 

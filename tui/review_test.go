@@ -42,7 +42,7 @@ func TestQuittingAndReturningResumes(t *testing.T) {
 func TestBlockedPairSaysSoAndOffersThePin(t *testing.T) {
 	b := open(t, 80, 24)
 	b.Press("G").Expect("#7 · duplicate?", "ann (maintainer)", "#7 would stay open: a maintainer wrote it. p pins it, so that #6 can close instead.")
-	b.Press("p").Expect("#6 · duplicate?", "#7 · canonical", "closes #6 into #7, kept as a reviewer pinned it")
+	b.Press("p").Expect("#6 · duplicate?", "#7 · canonical", "closes #6 into #7, kept since a reviewer pinned it")
 	b.Press("a").Expect("Accepted: #6 will close into #7.")
 	b.expectDecisions("pin 7 0", "accept 6 7")
 }
@@ -169,7 +169,7 @@ func TestOpeningAndCopying(t *testing.T) {
 func TestHelpAndWhy(t *testing.T) {
 	b := open(t, 100, 40)
 	b.Press("?").Expect("accept the whole cluster", "link two items by number", "rare word in both").Press("a", "esc")
-	b.Press("w").Expect("Why #2 and #1", "kept as it is the oldest (cluster of 3)", "└ ● #3").Press("n", "esc")
+	b.Press("w").Expect("Why #2 and #1", "kept since it is the oldest (cluster of 3)", "└ ● #3").Press("n", "esc")
 	b.expectDecisions()
 }
 
@@ -277,4 +277,19 @@ func TestAnOpenPairIsNotShownAsAlreadyFixed(t *testing.T) {
 	b.Press("]", "]").Expect("Already fixed? 1/1")
 	b.goTo(5)
 	b.Expect("Queue 3/4", "#5 · duplicate?")
+}
+
+func TestAWeakVerdictReadsAsALikelihood(t *testing.T) {
+	items := tracker()
+	items[4].Title, items[4].Body = "Odd margins on my poster", "The exported file has odd margins, and the gradients seem banded too, which may be the doing of my own printer."
+	b := open(t, 80, 24, items...)
+	b.link("5 4").Expect("% likely equivalent")
+	b.link("2 1").Expect("equivalent 98%").ExpectNo("likely")
+}
+
+func TestTheDemoSaysWhatToTryNext(t *testing.T) {
+	t.Parallel()
+	env, _ := tuitest.World(t, tracker()...)
+	term := tuitest.Open(t, 80, 24, tui.Options{Env: env, Demo: true})
+	term.Expect("Accept a few pairs").Press("a", "j").Expect("Try 4 to sign", "B to label.")
 }

@@ -49,7 +49,7 @@ type writes struct {
 
 func (p *pane) whyNotApply() string {
 	if s := p.standing.signed; s == nil || s.Left == 0 {
-		return "No signed plan is waiting; s signs one."
+		return "No signed plan is waiting; press s to sign one."
 	}
 	return p.Jobs.Busy()
 }

@@ -23,7 +23,7 @@ func (p *pane) whyNotSign() string {
 	case covered.Blocked != "":
 		return ui.Sentence(covered.Blocked)
 	case s.signed != nil && s.signed.Left > 0 && len(p.changes()) == 0:
-		return "This plan is signed already; a applies it."
+		return "This plan is signed already; press a to apply it."
 	default:
 		return ""
 	}

@@ -83,7 +83,7 @@ func (p *Panel) clusterKey() ui.Binding {
 	key := ui.Binding{Keys: "A", Help: "accept the whole cluster"}
 	c := p.desk.Board.Clusters.Of(p.pair.Number)
 	if c == nil || c != p.desk.Board.Clusters.Of(p.pair.Target) {
-		key.Disabled = "These two are not in one cluster; a accepts the pair."
+		key.Disabled = "These two are not in one cluster; press a to accept the pair."
 		return key
 	}
 	if len(c.Members) > 2 {

@@ -25,7 +25,12 @@ func (c consideration) headline() draw.Line {
 	if f.Judge.IsLocal() {
 		by = "local judge"
 	}
-	return draw.Dotted(draw.Textf(style, "%s %s", relation, ui.Percent(f.Confidence)), draw.Text(draw.Faint, by))
+	said := draw.Textf(style, "%s %s", relation, ui.Percent(f.Confidence))
+	if f.Confidence < 0.5 {
+		// The relation must not be read as what the judge believes.
+		said = draw.Textf(style, "%s likely %s", ui.Percent(f.Confidence), relation)
+	}
+	return draw.Dotted(said, draw.Text(draw.Faint, by))
 }
 
 // queued returns the pair's entry in the queue, if its percentage there is not

@@ -219,12 +219,12 @@ func (c consideration) whyCanonical() string {
 	case cluster.Canonical != c.Close.Target:
 		return fmt.Sprintf(", which then replaces #%d as the canonical of %d", cluster.Canonical, len(cluster.Members))
 	case len(cluster.Members) > 2:
-		return fmt.Sprintf(", kept as %s (cluster of %d)", cluster.Why, len(cluster.Members))
+		return fmt.Sprintf(", kept since %s (cluster of %d)", cluster.Why, len(cluster.Members))
 	default:
-		return ", kept as " + cluster.Why
+		return ", kept since " + cluster.Why
 	}
 	if oriented, why := c.Board.Clusters.Orient(c.Close); oriented == c.Close {
-		return ", kept as " + why
+		return ", kept since " + why
 	}
 	return ""
 }

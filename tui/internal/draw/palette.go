@@ -54,7 +54,7 @@ func (p Palette) sequence(style Style) string {
 	var sgr ansi.Style
 	if style&Bold != 0 {
 		sgr = sgr.Bold()
-	} else if style&Faint != 0 {
+	} else if style&Faint != 0 && p.colour(style) == nil { // a faint colour is unreadable
 		sgr = sgr.Faint()
 	}
 	if style&Italic != 0 {
