@@ -10,6 +10,7 @@ import (
 	"dupcanon/pipeline/analyze"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 )
 
 // eachAnalysis runs stages on every scope asked for, until one fails.
@@ -107,7 +108,18 @@ func (a *app) judgeCommand() *cobra.Command {
 			if env.Generator, err = t.generator(ctx); err != nil {
 				return err
 			}
-			reports, err := a.eachAnalysis(ctx, env, t, func(an *analyze.Analysis) ([]pipeline.Report, error) { return an.Judge(ctx) })
+			reports, err := a.eachAnalysis(ctx, env, t, func(an *analyze.Analysis) ([]pipeline.Report, error) {
+				reports, err := an.Judge(ctx)
+				if err != nil || analyze.Advice(reports[0]) != "" {
+					return reports, err
+				}
+				left, err := an.Freshness(ctx)
+				if left.ToRetrieve > 0 {
+					a.tell("Without current candidates: %s. Run `dupcanon candidates`, then judge again.",
+						text.Count(left.ToRetrieve, "open "+reports[0].Scope.Type.Policy().Noun))
+				}
+				return reports, err
+			})
 			return a.finish(env, reports, err)
 		}),
 	}

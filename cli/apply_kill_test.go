@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"net"
 	"net/http"
@@ -8,8 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"dupcanon/db/dbtest"
 	"dupcanon/ghclient/sandbox"
@@ -131,4 +135,27 @@ func TestAKilledApplyResumes(t *testing.T) {
 			t.Errorf("the writes are %q", got)
 		}
 	})
+}
+
+func TestTwoInterruptsAtOnceCancelGently(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs signals")
+	}
+	hub := sandbox.New(sandbox.Options{Repo: widgets})
+	hub.Intercept(func(sandbox.Operation) sandbox.Reaction { return sandbox.Reaction{Fault: sandbox.SecondaryLimit429} })
+	sync := newTriager(t, dbtest.SQLite(t), hub).command("sync")
+	messages, err := sync.StderrPipe()
+	if err = cmp.Or(err, sync.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if line, _ := bufio.NewReader(messages).ReadString('\n'); !strings.Contains(line, "waiting") {
+		t.Errorf("it says %q", line)
+	}
+	for range 50 {
+		_ = sync.Process.Signal(os.Interrupt)
+		time.Sleep(100 * time.Microsecond)
+	}
+	if _ = sync.Wait(); sync.ProcessState.ExitCode() != 2 {
+		t.Errorf("it ends with %s", sync.ProcessState)
+	}
 }

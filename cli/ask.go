@@ -25,14 +25,18 @@ func (a *app) confirm(ctx context.Context, what, question string, agreeing ...st
 	answers := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(a.in).ReadString('\n')
-		answers <- strings.TrimSpace(line)
+		answers <- line
 	}()
 	select {
 	case <-ctx.Done():
-		return false, ctx.Err()
+		fmt.Fprintln(a.errOut)
+		return false, errDeclined
 	case answer := <-answers:
+		if !strings.HasSuffix(answer, "\n") {
+			fmt.Fprintln(a.errOut) // the input ended
+		}
 		for _, word := range agreeing {
-			if strings.EqualFold(answer, word) {
+			if strings.EqualFold(strings.TrimSpace(answer), word) {
 				return true, nil
 			}
 		}

@@ -65,6 +65,9 @@ func (a *app) importCommand() *cobra.Command {
 		Args:    needs(1, -1, "the files to import"),
 		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, files []string) error {
 			reports, err := ingest.Import(ctx, env, ingest.ImportOptions{Files: files, Stdin: a.in, Types: a.types()})
+			if err == nil && reports[0].Scope.Type == "" {
+				a.tell("Nothing to import: the input lists no items.")
+			}
 			if err == nil && maintainers.logins != nil {
 				err = a.settleMaintainers(ctx, env, maintainers, stayOffline)
 			}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,8 +38,9 @@ func Main() int {
 	log.SetOutput(io.Discard)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// The first signal asks the work to stop; a second one ends the process.
-	context.AfterFunc(ctx, stop)
+	// The first signal asks the work to stop, and a later one ends the process.
+	// Two at once count as one, since timeout(1) signals both a child and its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
 
 	a := newApp()
 	err := a.rootCommand().ExecuteContext(ctx)

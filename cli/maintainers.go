@@ -64,7 +64,7 @@ func (a *app) settleMaintainers(ctx context.Context, env *pipeline.Env, given ma
 		return nil
 	}
 	if _, err = ingest.Maintainers(ctx, env); errors.Is(err, ingest.ErrNoMaintainers) {
-		a.tell("Warning: nothing can be closed yet: %v", err)
+		a.tell("Warning: %v", err)
 		return nil
 	}
 	return err

@@ -50,7 +50,11 @@ func (a *app) printStatus(env *pipeline.Env, s status.Status) {
 		a.field("maintainers", "unknown, so nothing can be closed")
 	}
 	for _, u := range s.Usage {
-		a.field("tokens", "%d in and %d out, in %s to %s", u.InputTokens, u.OutputTokens, text.Count(u.Calls, "call"), u.Model)
+		tokens := "not reported" // Gemini does not count those that it embeds
+		if u.InputTokens+u.OutputTokens > 0 {
+			tokens = fmt.Sprintf("%d in and %d out", u.InputTokens, u.OutputTokens)
+		}
+		a.field("tokens", "%s, in %s to %s", tokens, text.Count(u.Calls, "call"), u.Model)
 	}
 	for _, scope := range s.Scopes {
 		a.printScopeStatus(scope)

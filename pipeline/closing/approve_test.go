@@ -1,11 +1,16 @@
 package closing_test
 
 import (
+	"crypto/ed25519"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/crypto/ssh"
 
 	"dupcanon/db/dbtest"
 	"dupcanon/ghclient/sandbox"
@@ -122,4 +127,22 @@ func TestAnApprovalThatCannotBeWrittenIsNotRecorded(t *testing.T) {
 	if last, _ := closing.LastSigned(t.Context(), w.env, w.scope); err == nil || last != nil {
 		t.Errorf("the error is %v, and the signed run %+v", err, last)
 	}
+}
+
+func TestAProtectedKeySignsOnlyWithItsPassphrase(t *testing.T) {
+	t.Setenv("SSH_AUTH_SOCK", "")
+	w := onSQLite(t)
+	block, err := ssh.MarshalPrivateKeyWithPassphrase(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), "", []byte("sesame"))
+	w.must(err)
+	opts := closing.ApproveOptions{RunID: w.plan(closing.PlanOptions{}).Run.ID, Key: filepath.Join(t.TempDir(), "key")}
+	w.must(os.WriteFile(opts.Key, pem.EncodeToMemory(block), 0o600))
+	typing := func(passphrase string) error {
+		opts.Passphrase = func() ([]byte, error) { return []byte(passphrase), nil }
+		_, err := closing.Approve(t.Context(), w.env, opts)
+		return err
+	}
+	if err := typing("barley"); !strings.Contains(fmt.Sprint(err), "not the passphrase") {
+		t.Errorf("a wrong passphrase gives %v", err)
+	}
+	w.must(typing("sesame"))
 }

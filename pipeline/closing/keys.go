@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/ed25519"
+	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -53,6 +54,9 @@ func withKey(env *pipeline.Env, opts ApproveOptions, use func(ssh.Signer) error)
 			return err
 		}
 		key, err = ssh.ParsePrivateKeyWithPassphrase(text, passphrase)
+		if errors.Is(err, x509.IncorrectPasswordError) {
+			return fmt.Errorf("that is not the passphrase of %s; try again", path)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("cannot use %s as an SSH key: %w", path, err)

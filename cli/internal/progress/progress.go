@@ -155,12 +155,16 @@ func summary(r pipeline.Report) string {
 	parts := []string{cmp.Or(r.Counts.String(), "nothing to do")}
 	switch r.Status {
 	case pipeline.StatusFailed, pipeline.StatusCancelled:
-		parts = []string{"stopped after " + cmp.Or(r.Counts.String(), "nothing")}
+		parts = []string{strings.TrimSuffix("stopped after "+r.Counts.String(), " after ")}
 	case pipeline.StatusCapped:
 		parts = []string{"reached --max-calls after " + cmp.Or(r.Counts.String(), "nothing")}
 	}
 	if r.Usage.Calls > 0 {
-		parts = append(parts, fmt.Sprintf("%s, %d tokens", text.Count(r.Usage.Calls, "call"), r.Usage.InputTokens+r.Usage.OutputTokens))
+		usage := text.Count(r.Usage.Calls, "call")
+		if tokens := r.Usage.InputTokens + r.Usage.OutputTokens; tokens > 0 {
+			usage += ", " + text.Count(tokens, "token")
+		}
+		parts = append(parts, usage)
 	}
 	if r.Elapsed >= time.Second {
 		parts = append(parts, r.Elapsed.Round(100*time.Millisecond).String())
