@@ -90,8 +90,12 @@ func Apply(ctx context.Context, env *pipeline.Env, opts ApplyOptions) (Result, e
 	return result, err
 }
 
-// syncEvery bounds how stale the items around a row get in a long apply.
-const syncEvery = 45 * time.Second
+const (
+	// syncEvery bounds how stale the items around a row get in a long apply.
+	syncEvery = 45 * time.Second
+	// syncOverlap allows for changes that reach GitHub's listings late.
+	syncOverlap = 10 * time.Minute
+)
 
 // catchUp syncs again when it is time, without disturbing the progress shown.
 func (a *applier) catchUp(ctx context.Context) error {
@@ -110,7 +114,12 @@ func (a *applier) sync(ctx context.Context, env *pipeline.Env) error {
 	if _, err := ingest.Maintainers(ctx, env); err != nil {
 		return err
 	}
-	if _, err := ingest.Sync(ctx, env, ingest.SyncOptions{Types: []triage.ItemType{a.run.Plan.Scope.Type}}); err != nil {
+	opts := ingest.SyncOptions{Types: []triage.ItemType{a.run.Plan.Scope.Type}}
+	if !a.syncedAt.IsZero() {
+		// While GitHub withholds an item, each full sync can outlast a check.
+		opts.Since = a.syncedAt.Add(a.skew - syncOverlap)
+	}
+	if _, err := ingest.Sync(ctx, env, opts); err != nil {
 		return err
 	}
 	a.syncedAt = started

@@ -98,6 +98,22 @@ func TestAPushAfterSigningSkipsTheRow(t *testing.T) {
 	})
 }
 
+func TestAnItemThatStaysWithheldDoesNotStallAnApply(t *testing.T) {
+	w := onSQLite(t)
+	planned := w.sign()
+	w.hub.Comment(5, "author5", "Any news?")
+	w.pass(2 * time.Hour)
+	w.hub.Intercept(func(op sandbox.Operation) (r sandbox.Reaction) {
+		// The hole holds the watermark back, and a listing from there is long.
+		if since, _ := time.Parse(time.RFC3339, fmt.Sprint(op.Variables["since"])); op.Name == "Issues" && since.Before(epoch.Add(time.Hour)) {
+			w.pass(time.Minute)
+			r.Fault = sandbox.WithheldItem
+		}
+		return r
+	})
+	w.expect("2 closed, 3 closed")(w.apply(planned))
+}
+
 func TestOwnAndEarlierCommentsAreNoObjection(t *testing.T) {
 	w := onSQLite(t)
 	w.skew = -time.Hour
