@@ -103,7 +103,7 @@ func (e *embedder) embedBatch(ctx context.Context, texts []string, usage *Usage)
 	err = e.retry(ctx, len(texts), func(ctx context.Context) (err error) {
 		var used Usage
 		vectors, used, err = e.protocol.embed(ctx, texts)
-		usage.Add(used)
+		usage.add(used)
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func (g generator) Generate(ctx context.Context, req Request) (Reply, error) {
 	var billed Usage
 	err := g.retry(ctx, 1, func(ctx context.Context) (err error) {
 		reply, err = g.protocol.generate(ctx, req)
-		billed.Add(reply.Usage)
+		billed.add(reply.Usage)
 		if m := fenced.FindStringSubmatch(reply.Text); m != nil && req.Schema != nil {
 			reply.Text = m[1]
 		}

@@ -53,8 +53,8 @@ type Usage struct {
 	InputTokens, OutputTokens int
 }
 
-// Add counts other in u.
-func (u *Usage) Add(other Usage) {
+// add counts other in u.
+func (u *Usage) add(other Usage) {
 	u.InputTokens += other.InputTokens
 	u.OutputTokens += other.OutputTokens
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 // StageName names a stage as its command does.
@@ -100,6 +101,10 @@ type Usage struct {
 // Plus is the sum of two usages.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{u.Calls + v.Calls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens}
+}
+
+func (u Usage) String() string {
+	return text.Count(u.Calls, "call") + ", " + text.Count(u.InputTokens+u.OutputTokens, "token")
 }
 
 // Status is how a stage stands.

@@ -14,6 +14,22 @@ const (
 	Undo   Action = "undo"
 )
 
+// Past is the action as a verb in the past tense, before its pair.
+func (a Action) Past() string {
+	switch a {
+	case Accept:
+		return "accepted"
+	case Reject:
+		return "rejected"
+	case Skip:
+		return "skipped"
+	case Pin:
+		return "pinned"
+	default:
+		return "undid a decision on"
+	}
+}
+
 // Via is how a decision was made.
 type Via string
 

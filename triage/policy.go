@@ -7,6 +7,8 @@ import "cmp"
 type Policy struct {
 	// Noun names one item to people and to models.
 	Noun string
+	// URLPath comes before the number in the address of an item on GitHub.
+	URLPath string
 	// StripBoilerplate removes template text before items are compared.
 	StripBoilerplate bool
 	// Closes says that a duplicate is closed, under a plan and its guardrails.
@@ -53,6 +55,7 @@ var (
 	policies = map[ItemType]Policy{
 		Issue: {
 			Noun:             "issue",
+			URLPath:          "issues",
 			Closes:           true,
 			StripBoilerplate: true,
 			NativeDuplicate:  true,
@@ -64,6 +67,7 @@ var (
 		},
 		PullRequest: {
 			Noun:             "pull request",
+			URLPath:          "pull",
 			Closes:           true,
 			StripBoilerplate: true,
 			Patch:            true,

@@ -3,7 +3,10 @@
 // rules over them. Nothing here or below does I/O.
 package triage
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // DefaultHost is the host of a repository whose name gives none.
 const DefaultHost = "github.com"
@@ -22,6 +25,11 @@ func (r Repo) String() string {
 		return r.Owner + "/" + r.Name
 	}
 	return r.Host + "/" + r.Owner + "/" + r.Name
+}
+
+// ItemURL is the page of an issue or a pull request.
+func (r Repo) ItemURL(t ItemType, number int) string {
+	return fmt.Sprintf("https://%s/%s/%s/%s/%d", r.Host, r.Owner, r.Name, t.Policy().URLPath, number)
 }
 
 // Key is equal for every spelling of one repository.

@@ -74,7 +74,7 @@ func (r *root) header() []draw.Line {
 	if d.Demo {
 		name, repo = draw.Text(draw.Bold|draw.Accent, "dupcanon demo  "), d.Env.Repo.Owner+"/"+d.Env.Repo.Name
 	}
-	place := draw.Dotted(draw.Text(draw.Bold, repo), draw.Text(draw.Plain, d.Noun()+"s").On(&draw.Zone{Click: r.nextType}))
+	place := draw.Dotted(draw.Text(draw.Bold, repo), draw.Text(draw.Plain, d.Scope.Type.Plural()).On(&draw.Zone{Click: r.nextType}))
 	var tally draw.Line
 	if d.Session != nil {
 		gate := draw.Text(draw.Faint, "gate not met")
@@ -107,7 +107,7 @@ func (r *root) tabs(named int) draw.Line {
 		case i == r.current:
 			tab = draw.Textf(draw.Reverse|draw.Bold|draw.Accent, " %s %s ", entry.key, entry.name)
 		case i < named:
-			tab = draw.Join(tab, draw.Text(draw.Faint, entry.name+" "))
+			tab = draw.Join(tab, draw.Text(draw.Faint, string(entry.name)+" "))
 		}
 		line = append(line, tab.On(&draw.Zone{Click: func() { r.desk.Pane = entry.name }})...)
 	}
@@ -137,7 +137,7 @@ func (r *root) status() []draw.Line {
 	case len(d.Board.Facts.Items) > 0 && d.Scope.Type.Policy().Closes && !d.Board.Facts.Maintainers.Known() && (d.Work.NoSync || d.Jobs.Running() == ""):
 		line = ui.Advice(draw.Warn, "! The maintainers are unknown, so nothing can close. {M} offers a list.")
 	case running && elsewhere:
-		line = draw.Join(draw.Textf(draw.Faint, "%s %ss ", progress.Stage, progress.Scope.Type.Policy().Noun), jobs.Meter(progress, d.Env.Now(), 12))
+		line = draw.Join(draw.Textf(draw.Faint, "%s %s ", progress.Stage, progress.Scope.Type.Plural()), jobs.Meter(progress, d.Env.Now(), 12))
 	case d.Jobs.Running() != "":
 		line = draw.Text(draw.Faint, "Running "+d.Jobs.Running()+"…")
 	case d.Jobs.Offer != nil && elsewhere:

@@ -12,15 +12,16 @@ import (
 )
 
 type paneEntry struct {
-	key, name string
-	open      func(*desk.Desk) ui.Pane
+	key  string
+	name desk.PaneName
+	open func(*desk.Desk) ui.Pane
 }
 
 // panes are in the order of the header.
 var panes = []paneEntry{
 	{"1", desk.ClustersPane, clusters.New},
 	{"2", desk.CandidatesPane, candidates.New},
-	{"3", "Intent", forClosing(cards.New)},
+	{"3", desk.IntentPane, forClosing(cards.New)},
 	{"4", desk.PlanPane, forClosing(closeplan.New)},
 	{"5", desk.PipelinePane, stages.New},
 	{"6", desk.ConflictsPane, conflicts.New},

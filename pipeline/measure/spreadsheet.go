@@ -1,9 +1,9 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -73,12 +73,8 @@ func (w *SheetWriter) Write(l *Labelling, r Round) (int, error) {
 	return n, w.out.WriteAll(rows)
 }
 
-// itemURL relies on GitHub to lead from issues/N to a pull request.
 func itemURL(repo triage.Repo, it *triage.Item) string {
-	if it.URL != "" {
-		return it.URL
-	}
-	return fmt.Sprintf("https://%s/%s/%s/issues/%d", repo.Host, repo.Owner, repo.Name, it.Number)
+	return cmp.Or(it.URL, repo.ItemURL(it.Type, it.Number))
 }
 
 // Import is a sheet of answers that has been checked, but not stored.

@@ -11,6 +11,7 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
+	"dupcanon/triage/text"
 )
 
 // Contradiction is a conflict with its two items, bodies included.
@@ -122,7 +123,7 @@ func (o *Outcome) explainMerge(d triage.Decision) string {
 	clusters := o.Board.Clusters
 	switch {
 	case len(o.Decisions) > 1:
-		return fmt.Sprintf("%s %d pairs.", pastTense(d.Action), len(o.Decisions))
+		return fmt.Sprintf("%s %d pairs.", text.Capital(d.Action.Past()), len(o.Decisions))
 	case d.Action == triage.Reject:
 		return fmt.Sprintf("Kept both: %s stay apart for good.", d.Pair)
 	case d.Action == triage.Skip:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"dupcanon/triage"
+	"dupcanon/triage/text"
 )
 
 // explain fills in what the outcome's decisions brought about.
@@ -14,7 +15,7 @@ func (o *Outcome) explain() {
 	case !d.Type.Policy().Closes && d.Action != triage.Pin:
 		o.Message = o.explainMerge(d)
 	case len(o.Decisions) > 1:
-		o.Message = fmt.Sprintf("%s %d pairs.%s", pastTense(d.Action), len(o.Decisions), o.tally())
+		o.Message = fmt.Sprintf("%s %d pairs.%s", text.Capital(d.Action.Past()), len(o.Decisions), o.tally())
 	case d.Action == triage.Accept:
 		o.Message = o.explainAccept(d.Pair)
 	case d.Action == triage.Reject:
@@ -93,18 +94,5 @@ func (o *Outcome) explainUndo(undone []triage.Decision) {
 	}
 	if d.Action == triage.Accept && o.Board.Clusters.Rulings.ClosedInto(d.Number) != 0 {
 		o.Message += fmt.Sprintf(" #%d stays closed; `dupcanon undo-close` reopens it.", d.Number)
-	}
-}
-
-func pastTense(a triage.Action) string {
-	switch a {
-	case triage.Accept:
-		return "Accepted"
-	case triage.Reject:
-		return "Rejected"
-	case triage.Skip:
-		return "Skipped"
-	default:
-		return "Pinned"
 	}
 }

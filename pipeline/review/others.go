@@ -13,7 +13,7 @@ import (
 func Opinions(decisions ...triage.Decision) string {
 	parts := make([]string, len(decisions))
 	for i, d := range decisions {
-		parts[i] = fmt.Sprintf("%s %s it", d.By, strings.ToLower(pastTense(d.Action)))
+		parts[i] = fmt.Sprintf("%s %s it", d.By, d.Action.Past())
 		if d.Action == triage.Accept {
 			parts[i] = fmt.Sprintf("%s accepted #%d as a duplicate of #%d", d.By, d.Number, d.Target)
 		}

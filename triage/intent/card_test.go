@@ -150,7 +150,7 @@ func checkCaps(t *rapid.T, card intent.Card) {
 		t.Fatalf("the facts %q have the sources %q", card.Facts, card.Provenance)
 	}
 	rendering := card.Render()
-	if n := len(regexp.MustCompile(`(?m)^[A-Z_]+:`).FindAllString(rendering, -1)); n != labels || utf8.RuneCountInString(rendering) > intent.MaxRendering {
+	if n := len(regexp.MustCompile(`(?m)^[A-Z_]+:`).FindAllString(rendering, -1)); n != labels || utf8.RuneCountInString(rendering) > 4000 {
 		t.Fatalf("%d labels in %d bytes:\n%s", n, len(rendering), rendering)
 	}
 }

@@ -8,8 +8,8 @@ import (
 const (
 	// RenderVersion changes whenever a card would get another rendering.
 	RenderVersion = 1
-	// MaxRendering is the most characters that a rendering has.
-	MaxRendering = 4000
+	// maxRendering is the most characters that a rendering has.
+	maxRendering = 4000
 
 	bullet = "- "
 )
@@ -48,7 +48,7 @@ func (c *Card) Render() string {
 	// list gives up its last entry instead. The values alone always fit.
 	for {
 		rendering := strings.Join(parts, "\n")
-		if utf8.RuneCountInString(rendering) <= MaxRendering {
+		if utf8.RuneCountInString(rendering) <= maxRendering {
 			return rendering
 		}
 		longest := -1
@@ -58,7 +58,7 @@ func (c *Card) Render() string {
 			}
 		}
 		if longest < 0 {
-			return cut(rendering, MaxRendering)
+			return cut(rendering, maxRendering)
 		}
 		parts[longest] = parts[longest][:strings.LastIndexByte(parts[longest], '\n')]
 	}

@@ -9,7 +9,6 @@ import (
 
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
-	"dupcanon/tui/internal/desk"
 )
 
 const filterExample = `words  title:word  label:bug  author:name  is:proposed  -word`
@@ -94,7 +93,7 @@ func inState(b *plan.Board, e *plan.Entry, state string) bool {
 	case "undecided":
 		return !decided || e.Outdated || e.Dispute != nil
 	default:
-		return decided && e.Dispute == nil && desk.Past(decision.Action) == state
+		return decided && e.Dispute == nil && decision.Action.Past() == state
 	}
 }
 

@@ -143,7 +143,7 @@ func (p *pane) View(size draw.Size) []draw.Line {
 		return vacant
 	}
 	if len(p.rows) == 0 {
-		return ui.Empty(size, "No "+p.Noun()+"s contradict each other", ui.Advice(draw.Plain,
+		return ui.Empty(size, "No "+p.Scope.Type.Plural()+" contradict each other", ui.Advice(draw.Plain,
 			"Two that say the same but for a number, a version or a negation appear here, as do those that a model finds. {t} turns to the next type."))
 	}
 	return p.split.View(size, len(p.rows), p.listView, p.detail)

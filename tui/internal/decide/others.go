@@ -4,7 +4,6 @@ import (
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 	"dupcanon/triage/plan"
-	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
 )
@@ -55,6 +54,6 @@ func (p *Panel) storeOrSettle(req review.Request) {
 
 // overtaken tells of a decision that a teammate made while the pair was in view.
 func overtaken(d triage.Decision) draw.Line {
-	return draw.Join(Mark(d.Action), draw.Textf(draw.Warn, " %s has just %s this pair.", d.By, desk.Past(d.Action)),
+	return draw.Join(Mark(d.Action), draw.Textf(draw.Warn, " %s has just %s this pair.", d.By, d.Action.Past()),
 		ui.Advice(draw.Plain, " {j} moves on; deciding otherwise disputes it."))
 }

@@ -30,7 +30,7 @@ func (c consideration) links() []link {
 	var links []link
 	add := func(number int, p triage.Pair, relation triage.Relation) {
 		if p.Key() != c.pair.Key() && (p.Number == number || p.Target == number) {
-			links = append(links, link{triage.Pair{Number: number, Target: p.Number + p.Target - number}, relation})
+			links = append(links, link{triage.Pair{Number: number, Target: p.Other(number)}, relation})
 		}
 	}
 	for _, number := range [2]int{c.pair.Number, c.pair.Target} {

@@ -163,7 +163,7 @@ func (c consideration) standing() draw.Line {
 	case d.Seq > c.since && d.By != c.Env.User:
 		return overtaken(d)
 	default:
-		return draw.Join(Mark(d.Action), draw.Textf(draw.Plain, " %s by %s, %s.", ui.Capital(desk.Past(d.Action)), d.By, ui.Ago(c.Env.Now(), d.At)))
+		return draw.Join(Mark(d.Action), draw.Textf(draw.Plain, " %s by %s, %s.", text.Capital(d.Action.Past()), d.By, ui.Ago(c.Env.Now(), d.At)))
 	}
 }
 

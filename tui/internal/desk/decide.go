@@ -53,27 +53,11 @@ func (d *Desk) Report(outcome review.Outcome, err error) bool {
 	return err == nil
 }
 
-// Past is a decision's action as in "ann accepted it".
-func Past(a triage.Action) string {
-	switch a {
-	case triage.Accept:
-		return "accepted"
-	case triage.Reject:
-		return "rejected"
-	case triage.Skip:
-		return "skipped"
-	case triage.Pin:
-		return "pinned"
-	default:
-		return "undid a decision on"
-	}
-}
-
 func news(d triage.Decision) string {
 	if d.Target == 0 {
-		return fmt.Sprintf("%s %s #%d.", d.By, Past(d.Action), d.Number)
+		return fmt.Sprintf("%s %s #%d.", d.By, d.Action.Past(), d.Number)
 	}
-	return fmt.Sprintf("%s %s %s.", d.By, Past(d.Action), d.Pair)
+	return fmt.Sprintf("%s %s %s.", d.By, d.Action.Past(), d.Pair)
 }
 
 // PairOf returns the pair that says most about an item. Its Target is 0 if the
@@ -106,11 +90,7 @@ func (d *Desk) URL(number int) string {
 	if it := d.Item(number); it != nil && it.Passage != nil && len(it.Passage.Origins) > 0 {
 		return fmt.Sprintf("%s:%d", it.Passage.Origins[0].Location, it.Passage.Origins[0].StartLine)
 	}
-	path := "issues"
-	if d.Scope.Type == triage.PullRequest {
-		path = "pull"
-	}
-	return fmt.Sprintf("https://%s/%s/%s/%s/%d", d.Env.Repo.Host, d.Env.Repo.Owner, d.Env.Repo.Name, path, number)
+	return d.Env.Repo.ItemURL(d.Scope.Type, number)
 }
 
 // LinkKeys open a pair's items in the browser, and copy their addresses.

@@ -20,13 +20,17 @@ import (
 	"dupcanon/tui/internal/ui"
 )
 
-// The names of the panes that others lead to.
+// PaneName is what a pane is called in the header.
+type PaneName string
+
+// The panes.
 const (
-	ClustersPane   = "Clusters"
-	CandidatesPane = "Candidates"
-	PlanPane       = "Plan"
-	ConflictsPane  = "Conflicts"
-	PipelinePane   = "Pipeline"
+	ClustersPane   PaneName = "Clusters"
+	CandidatesPane PaneName = "Candidates"
+	IntentPane     PaneName = "Intent"
+	PlanPane       PaneName = "Plan"
+	ConflictsPane  PaneName = "Conflicts"
+	PipelinePane   PaneName = "Pipeline"
 )
 
 // Setting is what outlasts a change of scope.
@@ -197,6 +201,6 @@ func (d *Desk) Vacant(size draw.Size) []draw.Line {
 	case d.Err != nil:
 		return ui.Empty(size, "The database could not be read", append(draw.Lines(draw.Bad, d.Err.Error()), nil, say("{R} tries again."))...)
 	default:
-		return ui.Empty(size, "No "+d.Noun()+"s are stored", say("{R} runs the pipeline, and {t} turns to the next type."))
+		return ui.Empty(size, "No "+d.Scope.Type.Plural()+" are stored", say("{R} runs the pipeline, and {t} turns to the next type."))
 	}
 }

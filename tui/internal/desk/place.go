@@ -13,7 +13,7 @@ import (
 // Place is where the reviewer is in one scope.
 type Place struct {
 	// Pane is the name of the pane in view. Setting it turns to that pane.
-	Pane string `json:"pane"`
+	Pane PaneName `json:"pane"`
 	// Selection is the pair that every pane follows. Its Target may be 0.
 	Selection triage.Pair `json:"selection"`
 	// List and Filter are those of the Clusters pane.

@@ -169,7 +169,7 @@ func (f *finder) detail(size draw.Size) []draw.Line {
 	r, width := f.results[f.cursor.Cursor], size.Width-2
 	var lines []draw.Line
 	for _, c := range r.Conflicts {
-		lines = append(lines, draw.Textf(draw.Warn, "≠ #%d contradicts it. %s", c.Number+c.Target-r.Item.Number, c.Description))
+		lines = append(lines, draw.Textf(draw.Warn, "≠ #%d contradicts it. %s", c.Other(r.Item.Number), c.Description))
 	}
 	for _, v := range r.Variants {
 		word := "also "

@@ -92,7 +92,7 @@ func (v *evaluation) View(size draw.Size) []draw.Line {
 	case v.result == nil:
 		return ui.Empty(size, "Weighing the labels…")
 	}
-	title := draw.Dotted(draw.Text(draw.Bold|draw.Accent, "Precision"), draw.Text(draw.Bold, d.Env.Repo.Owner+"/"+d.Env.Repo.Name), draw.Text(draw.Plain, d.Noun()+"s"))
+	title := draw.Dotted(draw.Text(draw.Bold|draw.Accent, "Precision"), draw.Text(draw.Bold, d.Env.Repo.Owner+"/"+d.Env.Repo.Name), draw.Text(draw.Plain, d.Scope.Type.Plural()))
 	body := draw.Size{Width: size.Width - 2, Height: size.Height - 2}
 	return slices.Concat([]draw.Line{draw.Join(draw.Space(1), title), draw.Rule(nil, size.Width)},
 		draw.Indent(v.scroll.View(v.rows(min(body.Width, textWidth)), body), 1))

@@ -10,7 +10,6 @@ import (
 	"dupcanon/pipeline"
 	"dupcanon/pipeline/analyze"
 	"dupcanon/triage"
-	"dupcanon/triage/text"
 	"dupcanon/tui/internal/desk"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/jobs"
@@ -180,7 +179,7 @@ func (p *pane) describe(r pipeline.Progress, width int) []draw.Line {
 	counts := draw.Text(draw.Faint, r.Counts.String())
 	var line, usage, took draw.Line
 	if r.Usage.Calls > 0 {
-		usage = draw.Textf(draw.Faint, "%s, %s", text.Count(r.Usage.Calls, "call"), text.Count(r.Usage.InputTokens+r.Usage.OutputTokens, "token"))
+		usage = draw.Text(draw.Faint, r.Usage.String())
 	}
 	if r.Elapsed >= time.Second {
 		took = draw.Text(draw.Faint, r.Elapsed.Round(100*time.Millisecond).String())

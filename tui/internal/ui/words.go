@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"dupcanon/triage/text"
 )
@@ -53,19 +51,10 @@ func Span(d time.Duration) string {
 	}
 }
 
-// Capital starts s with a capital letter.
-func Capital(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + s[size:]
-}
-
 // Sentence gives a clause a capital and a full stop.
 func Sentence(clause string) string {
 	if clause == "" {
 		return ""
 	}
-	return Capital(strings.TrimSuffix(clause, ".")) + "."
+	return text.Capital(strings.TrimSuffix(clause, ".")) + "."
 }
