@@ -187,13 +187,7 @@ func (s *Server) itemOf(r *record) triage.Item {
 	return it
 }
 
-func (s *Server) urlOf(r *record) string {
-	kind := "issues"
-	if r.Type == triage.PullRequest {
-		kind = "pull"
-	}
-	return cmp.Or(r.URL, fmt.Sprintf("https://%s/%s/%s/%d", s.repo.Host, s.nameWithOwner(), kind, r.Number))
-}
+func (s *Server) urlOf(r *record) string { return cmp.Or(r.URL, s.repo.ItemURL(r.Type, r.Number)) }
 
 func (s *Server) nameWithOwner() string { return s.repo.Owner + "/" + s.repo.Name }
 

@@ -71,13 +71,11 @@ func (t *tracker) item(e entry, now time.Time) (it triage.Item, err error) {
 		it.UpdatedAt = it.ClosedAt
 	}
 
-	section := "issues"
 	if it.Type == triage.PullRequest {
-		section = "pull"
 		it.BaseBranch = cmp.Or(it.BaseBranch, "main")
 		it.HeadCommit = fmt.Sprintf("%.20x", sha256.Sum256([]byte(e.key)))
 	}
-	it.URL = fmt.Sprintf("https://%s/%s/%d", Repo(), section, it.Number)
+	it.URL = Repo().ItemURL(it.Type, it.Number)
 	return it, nil
 }
 
