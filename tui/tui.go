@@ -74,9 +74,7 @@ func Run(ctx context.Context, opts Options) error {
 		// What a launcher prints would scribble over the screen.
 		opts.Browse = browser.New("", io.Discard, io.Discard).Browse
 	}
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	go keepSmall(running)
+	defer keepSmall()()
 	defer parallel.Spare()()
 
 	screen := ui.NewScreen(opts.Out)
