@@ -41,6 +41,7 @@ type postgres struct {
 	native    *pgxpool.Pool
 	pool      *sql.DB // over native
 	extension atomic.Pointer[vectorExtension]
+	stats     statistics
 }
 
 func connectPostgres(ctx context.Context, location string) (*Store, error) {
@@ -178,13 +179,13 @@ func (d *postgres) begin(ctx context.Context, repoID int64) (*sql.Tx, func(), er
 	return tx, func() {}, nil
 }
 
-func (*postgres) insert(ctx context.Context, c conn, t table, rows [][]any) error {
+func (d *postgres) insert(ctx context.Context, c conn, t table, rows [][]any) error {
 	for chunk := range slices.Chunk(lastPerKey(rows, len(splitColumns(t.key))), rowsPerInsert) {
 		if err := c.exec(ctx, t.insertSQL(len(chunk)), slices.Concat(chunk...)...); err != nil {
 			return err
 		}
 	}
-	return nil
+	return d.stats.grew(ctx, c, t.name, len(rows))
 }
 
 // lastPerKey drops rows that a later one replaces: Postgres refuses to write a
