@@ -84,13 +84,14 @@ func (t *Task) Run(ctx context.Context, stage Stage) error {
 	var capped atomic.Bool
 	group, batchCtx := errgroup.WithContext(t.Watch(ctx))
 	group.SetLimit(max(stage.Workers, 1))
+	stopped := func() bool { return capped.Load() || batchCtx.Err() != nil }
 	for batch := range batches {
-		if capped.Load() || batchCtx.Err() != nil {
+		if stopped() {
 			break
 		}
 		group.Go(func() error {
 			// Waiting for a free worker may have taken a while.
-			if capped.Load() || batchCtx.Err() != nil {
+			if stopped() {
 				return nil
 			}
 			result, err := stage.Do(batchCtx, batch)

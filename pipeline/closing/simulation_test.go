@@ -155,7 +155,7 @@ func (s *simulation) react(op sandbox.Operation) (r sandbox.Reaction) {
 	case !s.troubled:
 	case s.chance(odds):
 		r.Fault = pick(s, faults...)
-	case s.chance(odds):
+	case s.chance(odds): //nolint:gocritic // each case is a draw of its own
 		r.Fault, r.AfterEffect = pick(s, outages...), s.chance(60)
 	case op.Write && s.chance(12):
 		s.fuse.Store(1) // the process dies before it hears the answer

@@ -124,16 +124,16 @@ func (w *writer) checkUndo(ctx context.Context, c *triage.Closure) (item triage.
 	if err != nil {
 		return item, nil, err
 	}
-	changed := func(why string) (triage.Item, thread, error) { return item, nil, &objection{"changed_since", why} }
+	changed := func(why string) error { return &objection{"changed_since", why} }
 	switch item = items[0]; {
 	case item.IsOpen():
-		return changed("it is open again already")
+		return item, nil, changed("it is open again already")
 	case item.State == triage.StateGone:
-		return changed("it has been deleted or transferred")
+		return item, nil, changed("it has been deleted or transferred")
 	case !closedInto(item, c.Target):
-		return changed("someone has closed it in another way since")
+		return item, nil, changed("someone has closed it in another way since")
 	case item.Locked:
-		return changed("someone has locked it since")
+		return item, nil, changed("someone has locked it since")
 	}
 	if comments, err = w.thread(ctx, c.Number); err != nil {
 		return item, nil, err
@@ -148,7 +148,7 @@ func (w *writer) checkUndo(ctx context.Context, c *triage.Closure) (item triage.
 		closedAt = comments[at].CreatedAt
 	}
 	if !reopened.Before(closedAt) {
-		return changed("someone has reopened it and closed it again since")
+		return item, nil, changed("someone has reopened it and closed it again since")
 	}
 	return item, comments, nil
 }

@@ -125,6 +125,7 @@ func TestEmbeddingsFindOtherWords(t *testing.T) {
 func BenchmarkSearch(b *testing.B) {
 	corpus := pipelinetest.Corpus(b, "golang")
 	env := pipelinetest.Env(dbtest.Open(b, dbtest.SQLite(b)), b.TempDir())
+	env.Repo.Owner, env.Repo.Name = "golang", "go"
 	_, err := ingest.Import(b.Context(), env, ingest.ImportOptions{Files: []string{corpus}})
 	check(b, err)
 	_, err = analyze.All(b.Context(), env, []triage.Scope{issues}, analyze.Options{}, nil)

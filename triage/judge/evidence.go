@@ -67,7 +67,7 @@ func Weigh(facts *triage.Facts) *Evidence {
 	vetoes := facts.Scope.Type.Policy().Vetoes
 	for _, f := range e.ranked {
 		if f.Relation.IsDuplicate() {
-			f.Veto = firstVeto(vetoes, f, e.byPair[f.Pair.Reversed()], facts)
+			f.Veto = firstVeto(vetoes, f, e.byPair[f.Reversed()], facts)
 		}
 		f.Likelihood = likelihood(f)
 		if f.Sound() {

@@ -31,7 +31,7 @@ func ReadTruth(path string) (Truth, error) {
 	if err != nil {
 		return Truth{}, fmt.Errorf("cannot read the known duplicates: %w", err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	rows, err := sheet.Read(path, file, []string{"number", "duplicate_of"}, "type")
 	if err != nil {
 		return Truth{}, err
