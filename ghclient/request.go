@@ -18,6 +18,8 @@ const (
 	// creating content can take to clear.
 	maxLimitWaits = 6
 	maxLimitWait  = 2 * time.Hour
+	// settleTime lets a write whose answer was lost show in the reads after it.
+	settleTime = 3 * time.Second
 	// A full page of the longest bodies is a tenth of this.
 	maxResponseBytes = 128 << 20
 	maxMessageRunes  = 300
@@ -58,6 +60,7 @@ func (c *Client) do(ctx context.Context, req request) (*response, error) {
 			if ctx.Err() != nil {
 				return nil, fmt.Errorf("%w (%w)", ErrUncertain, ctx.Err())
 			}
+			c.pauseFor(settleTime, "GitHub did not answer a write; looking whether it was made", graphQLQuota)
 			return nil, fmt.Errorf("%w (%s)", ErrUncertain, cause)
 		case ctx.Err() != nil:
 			return nil, ctx.Err()

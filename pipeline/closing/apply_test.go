@@ -127,12 +127,18 @@ func TestOwnAndEarlierCommentsAreNoObjection(t *testing.T) {
 func TestAFailureOfOneRowSparesTheRest(t *testing.T) {
 	eachStore(t, func(w *world) {
 		planned := w.sign()
-		w.failOnce("CloseDuplicate", sandbox.Reaction{Fault: sandbox.BadGateway})
+		w.hub.Intercept(func(op sandbox.Operation) (r sandbox.Reaction) {
+			if op.Name == "CloseDuplicate" && op.Number == 2 {
+				r.Fault = sandbox.BadGateway
+			}
+			return r
+		})
 		result, err := closing.Apply(w.Context(), w.env, closing.ApplyOptions{RunID: planned.Run.ID})
 		w.expect("2 failed, 3 closed")(outcomes(result), err)
 		if result.Report.Status != pipeline.StatusPartial {
 			w.Errorf("the status is %s", result.Report.Status)
 		}
+		w.hub.Intercept(nil)
 		w.expect("2 closed")(w.apply(planned))
 		w.expectWrites("comment 2, comment 3, close 3, close 2")
 	})
@@ -140,12 +146,23 @@ func TestAFailureOfOneRowSparesTheRest(t *testing.T) {
 
 func TestALostAnswerIsLookedUp(t *testing.T) {
 	for _, name := range []string{"Comment", "CloseDuplicate"} {
-		w := onSQLite(t)
-		planned := w.sign()
-		w.failOnce(name, sandbox.Reaction{Fault: sandbox.GatewayTimeout, AfterEffect: true})
-		w.expect("2 closed, 3 closed")(w.apply(planned))
-		w.expectWrites(bothClosed)
+		for _, tookEffect := range []bool{true, false} {
+			w := onSQLite(t)
+			planned := w.sign()
+			w.failOnce(name, sandbox.Reaction{Fault: sandbox.GatewayTimeout, AfterEffect: tookEffect})
+			w.expect("2 closed, 3 closed")(w.apply(planned))
+			w.expectWrites(bothClosed)
+		}
 	}
+}
+
+func TestALostWriteIsCheckedBeforeItIsSentAgain(t *testing.T) {
+	w := onSQLite(t)
+	planned := w.sign()
+	w.failOnce("CloseDuplicate", sandbox.Reaction{Fault: sandbox.BadGateway, Then: func() { w.hub.Comment(2, "author2", "No.") }})
+	w.expect("2 failed, 3 closed")(w.apply(planned))
+	w.expect("2 skipped")(w.apply(planned))
+	w.expectWrites("comment 2, comment 3, close 3")
 }
 
 func TestAFailureOfEveryRowStops(t *testing.T) {

@@ -15,6 +15,7 @@ const (
 	// meet a limit and wait for an hour, by when what was read before it is stale.
 	checkLasts = 45 * time.Second
 	maxChecks  = 4
+	maxSends   = 3
 )
 
 var errTooSlow = fmt.Errorf("%w quickly enough to check an item just before writing to it; run the command again later", ghclient.ErrUnavailable)
@@ -32,9 +33,11 @@ func (w *writer) permit(ctx context.Context, check func(context.Context) error) 
 	return p, p.renew(ctx)
 }
 
+func (p *permit) stale() bool { return p.env.Now().Sub(p.checkedAt) > checkLasts }
+
 // renew checks again if the last check is stale.
 func (p *permit) renew(ctx context.Context) error {
-	for checks := 0; p.env.Now().Sub(p.checkedAt) > checkLasts; checks++ {
+	for checks := 0; p.stale(); checks++ {
 		if checks == maxChecks {
 			return errTooSlow
 		}
@@ -46,27 +49,38 @@ func (p *permit) renew(ctx context.Context) error {
 	return p.lock.Check(ctx)
 }
 
-// send makes one write. If GitHub's answer is lost, happened looks at the item;
-// the write is not sent again, since it could still take effect.
+// send makes one write. If GitHub's answer is lost, happened looks at the item,
+// and the write is sent again only if it left no trace and a new check allows it.
 func (p *permit) send(ctx context.Context, write func(context.Context) error, happened func() (bool, error)) error {
 	if err := p.renew(ctx); err != nil {
 		return err
 	}
-	err := write(ghclient.WithRecheck(ctx, func(context.Context) error {
+	recheck := func(context.Context) error {
 		p.checkedAt = time.Time{}
 		return p.renew(ctx)
-	}))
-	switch {
-	case errors.Is(err, ghclient.ErrLocked):
-		return guardrail(triage.SkipLocked)
-	case errors.Is(err, ghclient.ErrItemGone), errors.Is(err, ghclient.ErrUnexpectedState):
-		return &objection{causeChanged, err.Error()}
-	case errors.Is(err, ghclient.ErrUncertain) && ctx.Err() == nil:
-		if done, lookErr := happened(); done && lookErr == nil {
+	}
+	for sends := 1; ; sends++ {
+		err := write(ghclient.WithRecheck(ctx, recheck))
+		switch {
+		case errors.Is(err, ghclient.ErrLocked):
+			return guardrail(triage.SkipLocked)
+		case errors.Is(err, ghclient.ErrItemGone), errors.Is(err, ghclient.ErrUnexpectedState):
+			return &objection{causeChanged, err.Error()}
+		case !errors.Is(err, ghclient.ErrUncertain) || ctx.Err() != nil:
+			return err
+		}
+		done, lookErr := happened()
+		again := !done && lookErr == nil && sends < maxSends && recheck(ctx) == nil
+		if again {
+			done, lookErr = happened() // it may have landed during the check
+		}
+		switch {
+		case done && lookErr == nil:
 			return nil
+		case !again || lookErr != nil || p.stale():
+			return err
 		}
 	}
-	return err
 }
 
 // post adds a comment to a thread.
