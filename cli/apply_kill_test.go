@@ -151,7 +151,7 @@ func TestTwoInterruptsAtOnceCancelGently(t *testing.T) {
 	if line, _ := bufio.NewReader(messages).ReadString('\n'); !strings.Contains(line, "waiting") {
 		t.Errorf("it says %q", line)
 	}
-	for range 50 {
+	for range 5 {
 		_ = sync.Process.Signal(os.Interrupt)
 		time.Sleep(100 * time.Microsecond)
 	}

@@ -37,10 +37,9 @@ func Main() int {
 	// Libraries that log to the default logger would scribble over the workbench.
 	log.SetOutput(io.Discard)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	// The first signal asks the work to stop, and a later one ends the process.
 	// Two at once count as one, since timeout(1) signals both a child and its group.
-	context.AfterFunc(ctx, func() { time.AfterFunc(200*time.Millisecond, stop) })
+	context.AfterFunc(ctx, func() { time.AfterFunc(500*time.Millisecond, stop) })
 
 	a := newApp()
 	err := a.rootCommand().ExecuteContext(ctx)
