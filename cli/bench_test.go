@@ -5,11 +5,11 @@ package cli_test
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
-	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -91,10 +91,10 @@ func writeOpen(b *testing.B, items []triage.Item, copies int) string {
 		b.Fatal(err)
 	}
 	defer func() { _ = file.Close() }()
-	out := bufio.NewWriter(file)
+	out, common := bufio.NewWriter(file), commonWords(items)
 	for c := range copies {
 		for _, it := range items {
-			r := record{it.Number + c*100_000, reword(it.Title, c), reword(it.Body, c), triage.StateOpen, user{it.Author}, []user{}, it.CreatedAt}
+			r := record{it.Number + c*100_000, reword(it.Title, c, common), reword(it.Body, c, common), triage.StateOpen, user{it.Author}, []user{}, it.CreatedAt}
 			if err := json.NewEncoder(out).Encode(r); err != nil {
 				b.Fatal(err)
 			}
@@ -106,17 +106,36 @@ func writeOpen(b *testing.B, items []triage.Item, copies int) string {
 	return file.Name()
 }
 
-// reword gives each copy but the first its own spelling of a third of the words,
-// so that the vocabulary grows with the corpus, as a real one does.
-func reword(text string, copyNumber int) string {
-	if copyNumber == 0 {
-		return text
-	}
-	words := strings.Split(text, " ")
-	for i, word := range words {
-		if word != "" && crc32.ChecksumIEEE(fmt.Append(nil, copyNumber, word))%3 == 0 {
-			words[i] = fmt.Sprintf("%c%s", 'a'+copyNumber, word)
+// commonWords are those that one item in fifty has: the tracker's language, as
+// against what an item is about.
+func commonWords(items []triage.Item) map[string]bool {
+	itemsWith := make(map[string]int)
+	for _, it := range items {
+		for _, w := range slices.Compact(slices.Sorted(slices.Values(word.FindAllString(it.Title+"\n"+it.Body, -1)))) {
+			itemsWith[w]++
 		}
 	}
-	return strings.Join(words, " ")
+	common := make(map[string]bool)
+	for w, n := range itemsWith {
+		common[w] = 50*n > len(items)
+	}
+	return common
+}
+
+var word = regexp.MustCompile(`\pL+`)
+
+// reword gives each copy but the first its own spelling of the other words. The
+// copies then compete in every search, but are no duplicates of each other.
+func reword(text string, copyNumber int, common map[string]bool) string {
+	return word.ReplaceAllStringFunc(text, func(w string) string {
+		if copyNumber == 0 || common[w] {
+			return w
+		}
+		return strings.Map(func(r rune) rune {
+			if 'a' <= r && r <= 'z' {
+				return 'a' + (r-'a'+rune(copyNumber))%26
+			}
+			return r
+		}, w)
+	})
 }
