@@ -32,7 +32,7 @@ func Corpus(tb testing.TB, name string) string {
 	tb.Helper()
 	path := filepath.Join("../../../shared/corpora", name, "items.jsonl.gz")
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		tb.Skipf("needs the %s corpus, which is not part of the repository", name)
+		tb.Skipf("needs the %s corpus, which is not part of the repository: %v", name, err)
 	}
 	return path
 }

@@ -35,7 +35,7 @@ func Load(tb testing.TB, corpora fs.FS, name string) *Corpus {
 	c := &Corpus{Name: name}
 	err := errors.Join(c.readItems(corpora), c.readDuplicates(corpora))
 	if errors.Is(err, fs.ErrNotExist) {
-		tb.Skipf("needs the %s corpus, which is not part of the repository", name)
+		tb.Skipf("needs the %s corpus, which is not part of the repository: %v", name, err)
 	}
 	if err != nil {
 		tb.Fatal(err)
