@@ -144,20 +144,20 @@ func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Boar
 	case planned.Signed:
 		a.tell("It is signed. Next: dupcanon apply-close --close-run %s", run.ID)
 	case s.Blocked != "":
-		a.tell("It cannot be signed: %s.\nNext: %s", s.Blocked, reviewAdvice(env, s))
+		a.tell("It cannot be signed: %s.\nNext: %s", s.Blocked, a.reviewAdvice(env, s))
 	case run.ID != "":
 		a.tell("Its approval file is %s\nNext: dupcanon approve --close-run %s", planned.ApprovalFile, run.ID)
 	}
 	return nil
 }
 
-func reviewAdvice(env *pipeline.Env, s closing.Summary) string {
+func (a *app) reviewAdvice(env *pipeline.Env, s closing.Summary) string {
 	if env.Command == "demo" {
 		return "review them with `dupcanon demo` in a terminal"
 	}
-	advice := fmt.Sprintf("review them with `dupcanon -R %s`", env.Repo)
+	advice := fmt.Sprintf("review them with `%s`", a.commandFor(env, ""))
 	if s.Closes > s.Unreviewed {
-		advice += ", or leave them out with `dupcanon plan-close --accepted-only`"
+		advice += fmt.Sprintf(", or leave them out with `%s`", a.commandFor(env, "plan-close --accepted-only"))
 	}
 	return advice
 }
