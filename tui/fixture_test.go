@@ -80,10 +80,7 @@ func open(t *testing.T, width, height int, items ...triage.Item) bench {
 		items = tracker()
 	}
 	env, github := tuitest.World(t, items...)
-	b := bench{tuitest.Open(t, width, height, tui.Options{Env: env, Yes: true}), t, env, github}
-	// On a slow machine pairs arrive in parts, and the first stays selected.
-	b.Press("]", "[", "g")
-	return b
+	return bench{tuitest.Open(t, width, height, tui.Options{Env: env, Yes: true}), t, env, github}
 }
 
 func (b bench) check(err error) {

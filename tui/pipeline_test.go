@@ -116,7 +116,7 @@ func TestMaintainerListIsOffered(t *testing.T) {
 	term.Expect("The maintainers are unknown, so nothing can close")
 	term.Press("M").Expect("> ann zed").Type(" no!").Press("enter").Expect("no!", "Logins")
 	term.Press("backspace", "enter").Expect("Remembered 3 maintainers")
-	term.Press("]", "[", "g").Expect("Proposed: close #2").ExpectNo("maintainers are unknown")
+	term.Expect("Proposed: close #2").ExpectNo("maintainers are unknown")
 }
 
 func TestAnotherProcessesResultsAppear(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"dupcanon/ghclient/sandbox"
+	"dupcanon/pipeline/ingest"
 	"dupcanon/triage"
 )
 
@@ -89,11 +90,23 @@ func TestApplyShowsEachRowAsItIsDone(t *testing.T) {
 }
 
 func TestAftermath(t *testing.T) {
-	b := open(t, 120, 30)
-	b.Press("a", "a", "a", "4", "s").Type("sign 3").Press("enter", "a").Type("close 3").Press("enter")
-	b.github.Reopen(2)
-	b.github.Comment(3, "di", "Mine is different.")
-	b.github.Close(4, triage.ReasonNotPlanned)
-	b.Press("1", "R").Expect("2 closes may need a second look")
-	b.Press("4", "g").Expect("Closed, and worth a second look (3)", "reopened", "not planned")
+	for name, sync := range map[string]func(bench){
+		"of its own sync": func(b bench) { b.Press("R") },
+		"of another process's sync": func(b bench) {
+			_, err := ingest.Sync(b.t.Context(), b.env, ingest.SyncOptions{Types: triage.GitHubTypes()})
+			b.check(err)
+			b.WaitFor("second look")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := open(t, 120, 30)
+			b.Press("a", "a", "a", "4", "s").Type("sign 3").Press("enter", "a").Type("close 3").Press("enter", "1")
+			b.github.Reopen(2)
+			b.github.Comment(3, "di", "Mine is different.")
+			b.github.Close(4, triage.ReasonNotPlanned)
+			sync(b)
+			b.Expect("2 closes may need a second look").ExpectNo("rejected")
+			b.Press("4", "g").Expect("Closed, and worth a second look (3)", "reopened", "not planned")
+		})
+	}
 }

@@ -183,16 +183,38 @@ func TestPastesAndBurstsDecideNothingUnseen(t *testing.T) {
 	b.expectDecisions("accept 3 1")
 }
 
-func TestTeammatesDecisionsAppearAndMoveNothing(t *testing.T) {
-	b := open(t, 100, 30)
+// beaDecides is a teammate's decision, from another process.
+func (b bench) beaDecides(action triage.Action, number, target int) {
+	b.t.Helper()
 	env := *b.env
 	env.User = "bea"
-	theirs, err := review.Open(t.Context(), &env, issues)
+	theirs, err := review.Open(b.t.Context(), &env, issues)
 	b.check(err)
 	facts := theirs.Board().Facts
-	_, err = theirs.Decide(t.Context(), review.Request{Action: triage.Accept, Via: triage.ViaKey, Choices: []review.Choice{{Item: facts.Item(2), Target: facts.Item(1)}}})
+	_, err = theirs.Decide(b.t.Context(), review.Request{Action: action, Via: triage.ViaKey, Choices: []review.Choice{{Item: facts.Item(number), Target: facts.Item(target)}}})
 	b.check(err)
+}
 
+func TestDecisionsThatComeWithResultsAreNewsButEarlierOnesAreNot(t *testing.T) {
+	b := open(t, 100, 30)
+	b.beaDecides(triage.Accept, 5, 4)
+	b.Press("R").Expect("bea accepted #5 and #4.")
+	b.Quit()
+	tuitest.Open(t, 100, 30, tui.Options{Env: b.env, NoSync: true}).Expect("1 decided").ExpectNo("bea accepted")
+}
+
+func TestNewsLeavesAnErrorInView(t *testing.T) {
+	b := open(t, 100, 30)
+	b.Press("a")
+	b.link("3 2")
+	b.beaDecides(triage.Reject, 3, 1)
+	b.Press("a").Expect("Not saved", "1 decided")
+	b.WaitFor("2 decided").Expect("Not saved")
+}
+
+func TestTeammatesDecisionsAppearAndMoveNothing(t *testing.T) {
+	b := open(t, 100, 30)
+	b.beaDecides(triage.Accept, 2, 1)
 	b.WaitFor("bea accepted #2 and #1.").Expect("1 decided · 3 left", "#2 · duplicate", "bea has just accepted this pair")
 	b.Press("z").Expect("You have no decision to undo.")
 }

@@ -156,6 +156,8 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		r.mouse(msg)
 	case ui.Finished:
 		msg()
+	case ui.Due:
+		msg()
 	}
 	return r, r.settle()
 }

@@ -18,7 +18,7 @@ func twoReviewers(t *testing.T) (ann, bea bench) {
 		own := *env
 		own.User, own.Store, own.DataDir = user, dbtest.Open(t, location), t.TempDir()
 		b := bench{tuitest.Open(t, 120, 30, tui.Options{Env: &own, Yes: true}), t, &own, github}
-		b.Press("]", "[", "g").Expect("#2 · duplicate?")
+		b.Expect("#2 · duplicate?")
 		return b
 	}
 	return sit(tuitest.Reviewer), sit("bea")

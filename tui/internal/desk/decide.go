@@ -37,6 +37,9 @@ func (d *Desk) Undo() {
 // Report says what came of a decision, takes in its board, and reports whether it
 // was stored.
 func (d *Desk) Report(outcome review.Outcome, err error) bool {
+	if err == nil {
+		d.adopt(outcome.Board)
+	}
 	switch {
 	case errors.Is(err, review.ErrNothingToUndo):
 		d.Host.Say(draw.Warn, ui.Sentence(err.Error()))
@@ -47,17 +50,7 @@ func (d *Desk) Report(outcome review.Outcome, err error) bool {
 	default:
 		d.Host.Say(draw.Good, outcome.Message)
 	}
-	if err == nil {
-		d.adopt(outcome.Board)
-	}
 	return err == nil
-}
-
-func news(d triage.Decision) string {
-	if d.Target == 0 {
-		return fmt.Sprintf("%s %s #%d.", d.By, d.Action.Past(), d.Number)
-	}
-	return fmt.Sprintf("%s %s %s.", d.By, d.Action.Past(), d.Pair)
 }
 
 // PairOf returns the pair that says most about an item. Its Target is 0 if the

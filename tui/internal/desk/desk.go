@@ -127,6 +127,9 @@ func (d *Desk) Reload() {
 			if it := l.board.Facts.Item(d.Selection.Number); d.Session == nil && d.Selection == d.resumed && it != nil && !it.IsOpen() {
 				d.Selection = triage.Pair{} // it has closed since, so there is nothing to decide
 			}
+			if d.Session == nil {
+				d.Board = l.board // what was decided before the visit is no news
+			}
 			d.Session, d.Gate, d.Sequels = l.session, l.gate, sequels(l.board)
 			if d.lastStage = l.lastStage; !d.adopt(l.board) {
 				d.CatchUp()
@@ -157,6 +160,7 @@ func (d *Desk) adopt(board *plan.Board) bool {
 	if len(board.Facts.Decisions) < len(d.Board.Facts.Decisions) {
 		return false
 	}
+	d.announce(board)
 	d.Board = board
 	return true
 }

@@ -2,14 +2,16 @@ package desk
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"dupcanon/triage"
 	"dupcanon/triage/plan"
 	"dupcanon/tui/internal/draw"
 	"dupcanon/tui/internal/ui"
 )
 
-// CatchUp takes in the decisions made elsewhere, and says whose they are.
+// CatchUp takes in the decisions made elsewhere.
 func (d *Desk) CatchUp() {
 	if d.Session == nil || d.polling {
 		return
@@ -20,20 +22,29 @@ func (d *Desk) CatchUp() {
 			d.Host.Fail(err)
 			return
 		}
-		known := len(d.Board.Facts.Decisions)
-		if !d.adopt(board) {
-			return
-		}
-		for _, decision := range board.Facts.Decisions[known:] {
-			switch {
-			case decision.By == d.Env.User:
-			case board.Clusters.Rulings.Dispute(decision.Pair) != nil:
-				d.Host.Say(draw.Warn, news(decision)+" The pair is disputed, and stays out of the plan until someone settles it.")
-			default:
-				d.Host.Say(draw.Accent, news(decision))
-			}
-		}
+		d.adopt(board)
 	})
+}
+
+// announce tells of what teammates have decided since the board in view. A
+// reopening is nobody's decision, and the Plan pane tells of it.
+func (d *Desk) announce(board *plan.Board) {
+	for _, decision := range board.Facts.Decisions[len(d.Board.Facts.Decisions):] {
+		switch {
+		case decision.By == d.Env.User, decision.Via == triage.ViaReopen:
+		case board.Clusters.Rulings.Dispute(decision.Pair) != nil:
+			d.Host.Mention(draw.Warn, news(decision)+" The pair is disputed, and stays out of the plan until someone settles it.")
+		default:
+			d.Host.Mention(draw.Accent, news(decision))
+		}
+	}
+}
+
+func news(d triage.Decision) string {
+	if d.Target == 0 {
+		return fmt.Sprintf("%s %s #%d.", d.By, d.Action.Past(), d.Number)
+	}
+	return fmt.Sprintf("%s %s %s.", d.By, d.Action.Past(), d.Pair)
 }
 
 // WatchStages reloads once another process has finished a stage, such as a

@@ -128,6 +128,11 @@ func (l Line) String() string {
 	return b.String()
 }
 
+// Has reports whether any part of the line has a style.
+func (l Line) Has(style Style) bool {
+	return slices.ContainsFunc(l, func(s span) bool { return s.style&style != 0 })
+}
+
 // With adds a style to the whole line.
 func (l Line) With(style Style) Line {
 	l = slices.Clone(l)

@@ -1,6 +1,7 @@
 // Package tuitest drives the workbench through a terminal emulator. Keys go in
 // as the bytes that a terminal sends, and each step returns once the workbench
-// is idle and its last frame is on the screen.
+// is idle and its last frame is on the screen. The workbench's timers fire only
+// within WaitFor, so that a slow machine shows the same screens as a fast one.
 package tuitest
 
 import (
@@ -151,7 +152,9 @@ func (term *Terminal) Settle() *Terminal {
 // WaitFor waits until text is on the screen, for what no key brings about.
 func (term *Terminal) WaitFor(text string) *Terminal {
 	term.t.Helper()
+	term.send(timersRun(true))
 	term.await(fmt.Sprintf("%q", text), func() bool { return shows(term.emulator.String(), text) })
+	term.send(timersRun(false))
 	return term.Settle()
 }
 
@@ -222,19 +225,40 @@ func parseState(data []byte) (s state) {
 	return s
 }
 
+// timersRun lets the workbench's timers fire, or holds them back.
+type timersRun bool
+
 type observed struct {
 	tea.Model
-	host   *ui.Host
-	probes int
+	host      *ui.Host
+	probes    int
+	timersRun timersRun
+	due       []ui.Due
 }
 
 func (o *observed) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	if _, ok := msg.(tea.FocusMsg); ok {
-		o.probes++
-		return o, nil
+	var commands []tea.Cmd
+	pass := func(msg tea.Msg) {
+		_, cmd := o.Model.Update(msg)
+		commands = append(commands, cmd)
 	}
-	_, cmd := o.Model.Update(msg)
-	return o, cmd
+	switch msg := msg.(type) {
+	case tea.FocusMsg:
+		o.probes++
+	case timersRun:
+		o.timersRun = msg
+	case ui.Due:
+		o.due = append(o.due, msg)
+	default:
+		pass(msg)
+	}
+	if o.timersRun {
+		for _, due := range o.due {
+			pass(due)
+		}
+		o.due = nil
+	}
+	return o, tea.Batch(commands...)
 }
 
 func (o *observed) View() string {

@@ -33,6 +33,9 @@ type Pane interface {
 // Finished is the message with which work hands its result back.
 type Finished func()
 
+// Due is the message with which a timer ends.
+type Due func()
+
 // Host does for components what they may not do themselves. Only the event loop
 // calls it, and the results of work come back on the event loop too, so
 // components need no locks.
@@ -120,7 +123,7 @@ func (h *Host) Writing() bool { return len(h.writes) > 0 }
 
 // After calls then once the delay has passed.
 func (h *Host) After(delay time.Duration, then func()) {
-	h.commands = append(h.commands, tea.Tick(delay, func(time.Time) tea.Msg { return Finished(then) }))
+	h.commands = append(h.commands, tea.Tick(delay, func(time.Time) tea.Msg { return Due(then) }))
 }
 
 // Commands hands over the work that was asked for since the last call.
@@ -147,6 +150,13 @@ func (h *Host) Advise(style draw.Style, sentence string) { h.notice = Advice(sty
 
 // Say shows a message until the next key.
 func (h *Host) Say(style draw.Style, message string) { h.notice = draw.Text(style, message) }
+
+// Mention is Say for news that no key asked for. It leaves an error in view.
+func (h *Host) Mention(style draw.Style, message string) {
+	if !h.notice.Has(draw.Bad) {
+		h.Say(style, message)
+	}
+}
 
 // Fail shows an error until the next key.
 func (h *Host) Fail(err error) { h.Say(draw.Bad, "Error: "+err.Error()) }
