@@ -70,21 +70,30 @@ func (c conn) one(ctx context.Context, query string, args []any, dest ...any) er
 func collect[T any](ctx context.Context, c conn, query string, args []any, fields func(*T) []any) ([]T, error) {
 	var (
 		row T
-		all []T
+		all pile[T]
 	)
-	if err := c.each(ctx, query, args, fields(&row), func() { all = appendDoubling(all, row) }); err != nil {
+	if err := c.each(ctx, query, args, fields(&row), func() { all.add(row) }); err != nil {
 		return nil, err
 	}
-	return all, nil
+	return all.list(), nil
 }
 
-// appendDoubling copies a long list of large rows less often than append does.
-func appendDoubling[T any](list []T, row T) []T {
-	if len(list) == cap(list) {
-		list = slices.Grow(list, len(list))
-	}
-	return append(list, row)
+// pile gathers a long list of large rows. Unlike append, it copies each only once
+// more, and leaves no spare room in a list that may be kept for hours.
+type pile[T any] struct {
+	full [][]T
+	last []T
 }
+
+func (p *pile[T]) add(row T) {
+	const layer = 1024
+	if len(p.last) == layer {
+		p.full, p.last = append(p.full, p.last), make([]T, 0, layer)
+	}
+	p.last = append(p.last, row)
+}
+
+func (p *pile[T]) list() []T { return slices.Concat(append(p.full, p.last)...) }
 
 func (c conn) numbers(ctx context.Context, query string, args ...any) ([]int, error) {
 	return collect(ctx, c, query, args, func(n *int) []any { return []any{n} })

@@ -34,3 +34,10 @@ func (t Embeddings) ExplainNearest(ctx context.Context, scope triage.Scope, embe
 	})
 	return plan, numbers, err
 }
+
+// ExplainFlagged returns SQLite's plan for the query that each save of verdicts runs.
+func (t Verdicts) ExplainFlagged(ctx context.Context, scope triage.Scope, numbers []int) (string, error) {
+	steps, err := collect(ctx, t.reader(), `EXPLAIN QUERY PLAN `+flaggedSQL(numbers), t.scoped(scope),
+		func(step *string) []any { return []any{new(int), new(int), new(int), step} })
+	return strings.Join(steps, "\n"), err
+}

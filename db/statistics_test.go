@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -19,5 +20,18 @@ func TestPostgresKnowsOfABulkLoadAtOnce(t *testing.T) {
 	}
 	if count(t, rawSQL(t, r.location), `pg_class WHERE relname IN ('items', 'item_bodies') AND reltuples >= 500`) != 2 {
 		t.Error("the planner takes the tables for empty")
+	}
+}
+
+// A scan for each batch makes the judge's time quadratic.
+func TestSavingVerdictsScansNoneOfTheStoredOnes(t *testing.T) {
+	r := newFixture(t, dbtest.SQLite(t))
+	batch := make([]int, 100)
+	for i := range batch {
+		batch[i] = i + 1
+	}
+	plan := must(r.Verdicts.ExplainFlagged(t.Context(), issues, batch))
+	if !strings.Contains(plan, "number=?") || !strings.Contains(plan, "target=?") {
+		t.Errorf("the plan does not look up both ends:\n%s", plan)
 	}
 }

@@ -82,20 +82,21 @@ func (t Verdicts) read(ctx context.Context, judges map[int]triage.Judge, conditi
 		return nil, nil
 	}
 	var (
-		all []triage.Verdict
-		v   triage.Verdict
-		id  int
+		found pile[triage.Verdict]
+		v     triage.Verdict
+		id    int
 	)
 	query := `SELECT judge_id, number, target, item_hash, target_hash, relation, confidence, reason, thin, kind_mismatch, cosine_lead
 		FROM dupcanon.verdicts WHERE ` + among("judge_id", slices.Sorted(maps.Keys(judges))) + ` AND ` + condition
 	err := t.reader().each(ctx, query, nil, []any{&id, &v.Number, &v.Target, &v.ItemHash, &v.TargetHash,
 		(*string)(&v.Relation), &v.Confidence, &v.Reason, &v.Thin, &v.KindMismatch, &v.Lead}, func() {
 		v.Judge = judges[id]
-		all = appendDoubling(all, v)
+		found.add(v)
 	})
 	if err != nil {
 		return nil, err
 	}
+	all := found.list()
 	slices.SortFunc(all, compareVerdicts)
 	return all, nil
 }

@@ -23,9 +23,7 @@ func (t Verdicts) markNotable(ctx context.Context, tx conn, scope triage.Scope, 
 
 	notable := make(map[triage.Pair]bool)
 	var p triage.Pair
-	const flagged = `SELECT number, target FROM dupcanon.verdicts WHERE notable AND ` + byScopeJudges + ` AND `
-	err := tx.each(ctx, flagged+among("number", numbers)+` UNION ALL `+flagged+among("target", numbers),
-		t.scoped(scope), []any{&p.Number, &p.Target}, func() { notable[p.Key()] = true })
+	err := tx.each(ctx, flaggedSQL(numbers), t.scoped(scope), []any{&p.Number, &p.Target}, func() { notable[p.Key()] = true })
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +40,12 @@ func (t Verdicts) markNotable(ctx context.Context, tx conn, scope triage.Scope, 
 	}
 	return notable, tx.exec(ctx, `UPDATE dupcanon.verdicts SET notable = TRUE WHERE (judge_id, number, target) IN (
 		SELECT id, column1, column2 FROM dupcanon.judges, (VALUES `+strings.Join(pairs, ",")+`) pairs WHERE `+ofScope+`)`, t.scoped(scope)...)
+}
+
+// flaggedSQL finds the flagged pairs that have one of the numbers at either end.
+func flaggedSQL(numbers []int) string {
+	const flagged = `SELECT number, target FROM dupcanon.verdicts WHERE notable AND ` + byScopeJudges + ` AND `
+	return flagged + among("number", numbers) + ` UNION ALL ` + flagged + among("target", numbers)
 }
 
 // notable returns the verdicts that belong in Facts.

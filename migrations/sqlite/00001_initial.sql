@@ -188,7 +188,8 @@ CREATE TABLE verdicts (
 -- verdicts on a pair, in both directions, once any of them has said otherwise.
 CREATE INDEX verdicts_notable ON verdicts (judge_id, number, target,
     item_hash, target_hash, relation, confidence, reason, thin, kind_mismatch, cosine_lead, notable) WHERE notable;
-CREATE INDEX verdicts_notable_reversed ON verdicts (judge_id, target, number) WHERE notable;
+-- Without the flag among its columns, SQLite would rather scan the index above.
+CREATE INDEX verdicts_notable_reversed ON verdicts (judge_id, target, number, notable) WHERE notable;
 
 CREATE TABLE duplicate_edges (
     repo_id     INTEGER NOT NULL,
