@@ -4,6 +4,7 @@ package sparse
 
 import (
 	"math"
+	"slices"
 
 	"dupcanon/triage/parallel"
 )
@@ -11,10 +12,13 @@ import (
 // unit is the length of every row. Its square, and so any dot product, fits in 32 bits.
 const unit = 1 << 15
 
-type entry struct {
-	id     uint32 // of a feature in a row, of a row in a posting list
-	weight uint32
-}
+// entry is a feature in a row, or a row in a posting list. Its id is in halves so
+// that it takes six bytes, not eight: entries are most of an index.
+type entry struct{ low, high, weight uint16 }
+
+func newEntry(id uint32, weight uint16) entry { return entry{uint16(id), uint16(id >> 16), weight} }
+
+func (e *entry) id() uint32 { return uint32(e.low) | uint32(e.high)<<16 }
 
 // Matrix has one vector of unit length for each document.
 type Matrix struct {
@@ -43,7 +47,7 @@ func (b *Bag) Add(id uint32, n int) {
 func (b *Bag) drain() []entry {
 	row := make([]entry, len(b.ids))
 	for i, id := range b.ids {
-		row[i] = entry{id, uint32(b.counts[id])}
+		row[i] = newEntry(id, uint16(b.counts[id]))
 		b.counts[id] = 0
 	}
 	b.ids = b.ids[:0]
@@ -79,7 +83,7 @@ func New(n, dimensions int, fill func(row int, bag *Bag)) *Matrix {
 	})
 	for _, row := range m.rows {
 		for _, e := range row {
-			m.frequency[e.id]++
+			m.frequency[e.id()]++
 		}
 	}
 	rarities := make([]float64, n+1)
@@ -92,16 +96,19 @@ func New(n, dimensions int, fill func(row int, bag *Bag)) *Matrix {
 			weights = weights[:0]
 			squares := 0.0
 			for _, e := range m.rows[i] {
-				w := damped[e.weight] * rarities[m.frequency[e.id]]
+				w := damped[e.weight] * rarities[m.frequency[e.id()]]
 				weights = append(weights, w)
 				squares += float64(w * w) // the conversion forbids a fused multiply-add
 			}
 			length := math.Sqrt(squares)
 			kept := m.rows[i][:0]
 			for j, e := range m.rows[i] {
-				if m.frequency[e.id] > 1 { // any other can match nothing
-					kept = append(kept, entry{e.id, uint32(math.Round(weights[j] / length * unit))})
+				if m.frequency[e.id()] > 1 { // any other can match nothing
+					kept = append(kept, newEntry(e.id(), uint16(math.Round(weights[j]/length*unit))))
 				}
+			}
+			if len(kept) < len(m.rows[i])*7/8 {
+				kept = slices.Clone(kept)
 			}
 			m.rows[i], m.mass[i] = kept, float32(length)
 		}
@@ -121,11 +128,9 @@ func (m *Matrix) Compact() *Matrix {
 		}
 	}
 	parallel.Each(len(m.rows), func(i int) {
-		row := make([]entry, len(m.rows[i]))
 		for j, e := range m.rows[i] {
-			row[j] = entry{uint32(renumbered[e.id]), e.weight}
+			m.rows[i][j] = newEntry(uint32(renumbered[e.id()]), e.weight)
 		}
-		m.rows[i] = row
 	})
 	return m
 }
@@ -154,20 +159,21 @@ func (m *Matrix) NewProbe() *Probe {
 // Load makes row the one that others are compared with.
 func (p *Probe) Load(row int) {
 	for _, e := range p.loaded {
-		p.weights[e.id] = 0
+		p.weights[e.id()] = 0
 	}
 	p.loaded = p.matrix.rows[row]
 	for _, e := range p.loaded {
-		p.weights[e.id] = uint16(e.weight)
+		p.weights[e.id()] = e.weight
 	}
 }
 
 // Cosine is that of the loaded row and another.
 func (p *Probe) Cosine(row int) float64 {
 	var dot uint32
-	weights := p.weights
-	for _, e := range p.matrix.rows[row] {
-		dot += uint32(weights[e.id]) * e.weight
+	weights, entries := p.weights, p.matrix.rows[row]
+	for i := range entries {
+		e := &entries[i]
+		dot += uint32(weights[e.id()]) * uint32(e.weight)
 	}
 	return min(float64(dot)/(unit*unit), 1)
 }
@@ -181,8 +187,8 @@ func (p *Probe) Rarest(row int) float64 {
 	n := len(p.matrix.rows)
 	least := n + 1
 	for _, e := range p.matrix.rows[row] {
-		if p.weights[e.id] > 0 {
-			least = min(least, p.matrix.Frequency(e.id))
+		if p.weights[e.id()] > 0 {
+			least = min(least, p.matrix.Frequency(e.id()))
 		}
 	}
 	if least > n {

@@ -13,10 +13,10 @@ func (m *Matrix) Shares(fill func(row int, bag *Bag)) *Matrix {
 			fill(i, bag)
 			row, sum := bag.drain(), 0.0
 			for _, e := range row {
-				sum += rarity(m.Frequency(e.id), n)
+				sum += rarity(m.Frequency(e.id()), n)
 			}
 			for j, e := range row {
-				row[j].weight = uint32(rarity(m.Frequency(e.id), n) / sum * unit)
+				row[j].weight = uint16(rarity(m.Frequency(e.id()), n) / sum * unit)
 			}
 			shares.rows[i] = row
 		}
@@ -27,9 +27,9 @@ func (m *Matrix) Shares(fill func(row int, bag *Bag)) *Matrix {
 // Within is how much of the loaded row of shares is found in a row of whole.
 func (p *Probe) Within(whole *Matrix, row int) float64 {
 	var sum uint32
-	weights := p.weights
-	for _, e := range whole.rows[row] {
-		sum += uint32(weights[e.id])
+	weights, entries := p.weights, whole.rows[row]
+	for i := range entries {
+		sum += uint32(weights[entries[i].id()])
 	}
 	return float64(sum) / unit
 }
@@ -38,7 +38,7 @@ func (p *Probe) Within(whole *Matrix, row int) float64 {
 func (p *Probe) Holds(shares *Matrix, row int) float64 {
 	var sum uint32
 	for _, e := range shares.rows[row] {
-		sum += min(uint32(p.weights[e.id]), 1) * e.weight
+		sum += min(uint32(p.weights[e.id()]), 1) * uint32(e.weight)
 	}
 	return float64(sum) / unit
 }
