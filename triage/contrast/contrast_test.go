@@ -21,6 +21,9 @@ func TestDisagreements(t *testing.T) {
 		{"The timeout is 30 seconds.", "The timeout is 30 minutes.", Number},
 		{"The timeout is 30s by design.", "The timeout is 30ms by design.", Number},
 		{"The offset is 1 at first.", "The offset is -1 at first.", Number},
+		{"The limit is\n100. Ask for more.", "The limit is\n500. Ask for more.", Number},
+		{"It needs [18](/download) or later.", "It needs [20](/download) or later.", Number},
+		{"Write `<pool size=4>` there.", "Write `<pool size=8>` there.", Number},
 		{"上限は毎分100回です。", "上限は毎分500回です。", Number},
 		{"The client supports proxies.", "The client does not support proxies.", Negation},
 		{"You can share a vault.", "You can’t share a vault.", Negation},
@@ -42,6 +45,12 @@ func TestDisagreements(t *testing.T) {
 		{"Pass `--save` to it.", "Pass `--no-save` to it.", ""},
 		{"* Default: 1\n* Type: Number", "* Default: 1\n* Type: Number or null", ""},
 		{"", "Not 1.", ""},
+		{"| left | v1.2 | MIT |", "| right | v3.4 | MIT |", ""},
+		{"1. Fork it\n2. Push it", "1. Fork it\n1. Push it", ""},
+		{"Fixed in [1234567](/commit/1234567ab).", "Fixed in [7654321](/commit/7654321cd).", ""},
+		{"<!-- since: v1.2 -->\nOpens it.", "<!-- since: v3.4 -->\nOpens it.", ""},
+		{"<!-- spelling enabled -->", "<!-- spelling disabled -->", ""},
+		{`<a id="part-1"></a>`, `<a id="part-2"></a>`, ""},
 	} {
 		for _, pair := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
 			var got Kind

@@ -29,6 +29,8 @@ type Disagreement struct {
 	// texts differ in no other statement.
 	Exact, Alone bool
 	InCode       bool
+	// Caption says that it ends in a colon: it names what follows, as "Step 2:" does.
+	Caption bool
 	// Prescribes says that it tells how things are meant to be, as a limit or a
 	// request does, and not just what somebody saw.
 	Prescribes bool
@@ -64,6 +66,18 @@ func (e edit) opposed() bool {
 	return slices.ContainsFunc(e.a, func(a token) bool {
 		return slices.ContainsFunc(e.b, func(b token) bool { return opposed(a, b) })
 	})
+}
+
+// renames reports whether other words lead up to the value, as two names do to
+// their versions.
+func (e edit) renames() bool {
+	leads := func(own, other []token) bool {
+		at := slices.IndexFunc(own, func(t token) bool {
+			return t.class == number || slices.ContainsFunc(other, func(o token) bool { return opposed(t, o) })
+		})
+		return at > 0 && has(own[:at], content)
+	}
+	return leads(e.a, e.b) || leads(e.b, e.a)
 }
 
 // kindOf also knows the edits that are values because of where they stand.
@@ -138,7 +152,7 @@ func (c *Comparison) Disagreements() []Disagreement {
 		_, afterB := c.b.count(e.atB+len(e.b), toB)
 		rest := max(c.a.reworded(e.atA+len(e.a), toA), c.b.reworded(e.atB+len(e.b), toB))
 		field := kind == Default && c.a.inDefaultField(e.atA)
-		if beforeA+beforeB > 0 || !field && (4*rest > context || kind == Negation && e.atA == fromA && has(e.a, content)) {
+		if beforeA+beforeB > 0 || !field && (e.renames() || 4*rest > context || kind == Negation && e.atA == fromA && has(e.a, content)) {
 			continue
 		}
 		if field {
@@ -154,6 +168,7 @@ func (c *Comparison) Disagreements() []Disagreement {
 		found = append(found, Disagreement{
 			Kind: kind, Context: context,
 			Exact:      afterA+afterB == 0,
+			Caption:    c.a.endsInColon(toA) && c.b.endsInColon(toB),
 			Prescribes: slices.ContainsFunc(c.a.tokens[fromA:max(fromA, e.atA)], func(t token) bool { return prescribing[t.form] }),
 			Alone:      inA == onlyA && inB == onlyB, InCode: c.a.tokens[fromA].fenced, A: quoteA, B: quoteB,
 		})
@@ -182,6 +197,11 @@ func (s *side) reworded(from, to int) (n int) {
 		}
 	}
 	return n
+}
+
+// endsInColon takes the end of a sentence.
+func (s *side) endsInColon(to int) bool {
+	return strings.HasPrefix(strings.TrimLeft(s.text[s.tokens[to-1].End:], "*_`)"), ":")
 }
 
 func (s *side) opens(at int) bool {

@@ -1,6 +1,7 @@
 package contrast
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,7 +28,8 @@ type token struct {
 	// literal marks code, and the parts of a name such as no-save.
 	literal bool
 	fenced  bool
-	// reference marks a link's target, and a number such as #12. They state nothing.
+	// reference marks a link's target, a number such as #12, and the HTML that a
+	// reader does not see. They state nothing.
 	reference bool
 }
 
@@ -54,6 +56,9 @@ func tokenize(s string) []token {
 		sentence, cursor       int
 		fenced, quoted, inLink bool
 	)
+	// One line that opens with a number may only have been wrapped there.
+	listed := len(itemLine.FindAllStringIndex(s, 2)) == 2
+	unseen := markup.FindAllStringIndex(s, -1)
 	for word := range text.Words(s) {
 		t := token{Span: locate(s, word, cursor, tokens), form: strings.ToLower(word)}
 		gap := s[min(cursor, t.Start):t.Start]
@@ -64,14 +69,60 @@ func tokenize(s string) []token {
 				quoted = false
 			}
 			inLink = strings.Contains(gap, "](") || inLink && !strings.ContainsAny(gap, ") \n")
-			fences := strings.Count(gap, "```")
-			fenced, quoted = fenced != (fences%2 == 1), quoted != ((strings.Count(gap, "`")-3*fences)%2 == 1)
+			fences, ticks := countTicks(gap)
+			fenced, quoted = fenced != (fences%2 == 1), quoted != (ticks%2 == 1)
 		}
-		t.fenced, t.reference = fenced, inLink || strings.HasSuffix(gap, "#")
+		if listed && !fenced && numbersItem(s, t.Span) {
+			sentence++
+			continue
+		}
+		for len(unseen) > 0 && unseen[0][1] <= t.Start {
+			unseen = unseen[1:]
+		}
+		hidden := len(unseen) > 0 && unseen[0][0] < t.Start && !fenced && !quoted
+		t.fenced, t.reference = fenced, hidden || inLink || strings.HasSuffix(gap, "#") || namesLink(s, t.Span)
 		t.sentence, t.literal = sentence, fenced || quoted || strings.HasSuffix(gap, "-")
 		tokens = appendToken(tokens, t, gap)
 	}
 	return tokens
+}
+
+// countTicks counts the fences, however long, and the backticks of inline code.
+func countTicks(gap string) (fences, ticks int) {
+	for run := range strings.FieldsFuncSeq(gap, func(r rune) bool { return r != '`' && r != '~' }) {
+		if strings.HasPrefix(run, "```") || strings.HasPrefix(run, "~~~") {
+			fences++
+		} else {
+			ticks += strings.Count(run, "`")
+		}
+	}
+	return fences, ticks
+}
+
+// numbersItem reports whether a word could be the "2" that opens an item of a list.
+func numbersItem(s string, word Span) bool {
+	if s[word.Start] > '9' {
+		return false
+	}
+	before := strings.TrimRight(s[:word.Start], " \t")
+	return (before == "" || strings.HasSuffix(before, "\n")) && itemNumber.MatchString(s[word.Start:])
+}
+
+var (
+	markup     = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<[a-zA-Z]+ [^<>\n]*=[^<>\n]*>|<https?:[^<>\s]*>`)
+	itemNumber = regexp.MustCompile(`^\d{1,3}[.)] `)
+	itemLine   = regexp.MustCompile(`(?m)^[ \t]*\d{1,3}[.)] `)
+)
+
+// namesLink reports whether a word is all of a link's text and part of its target,
+// as a commit's id is.
+func namesLink(s string, word Span) bool {
+	target, linked := strings.CutPrefix(s[word.End:], "](")
+	if !linked || !strings.HasSuffix(s[:word.Start], "[") {
+		return false
+	}
+	target, _, _ = strings.Cut(target, ")")
+	return strings.Contains(target, s[word.Start:word.End])
 }
 
 // endsStatement reports whether what stands between two words is a full stop, a
@@ -170,6 +221,9 @@ var opposites = func() map[[2]string]bool {
 }()
 
 func opposed(x, y token) bool {
+	if x.reference || y.reference {
+		return false
+	}
 	a, b := x.form, y.form
 	for _, prefix := range []string{"un", "in", "dis", "non"} {
 		if !x.literal && !y.literal && min(len(a), len(b)) > 3 && (a == prefix+b || b == prefix+a) {

@@ -45,8 +45,7 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 		v.Relation, v.Confidence, v.Reason = relation, math.Round(confidence*1e4)/1e4, reason
 	}
 	for _, d := range c.Disagreements() {
-		// Under headings that name two releases, each statement holds for its own.
-		if statesOneFact(c, d, oneHeading) && (oneHeading || !namesRelease(p.a) || !namesRelease(p.b)) {
+		if statesOneFact(c, d, oneHeading) && (oneHeading || !ownSubjects(p.a, p.b)) {
 			find(triage.Contradictory, flagConfidence, d.String())
 			return
 		}
@@ -83,7 +82,11 @@ func (p localPair) judgeStatements(v *triage.Verdict) {
 func statesOneFact(c *contrast.Comparison, d contrast.Disagreement, oneHeading bool) bool {
 	_, _, swapped := c.Swap()
 	switch {
-	case d.InCode && !oneHeading:
+	case d.InCode && (!oneHeading || !d.Alone || !d.Exact):
+		return false // two examples, and no two versions of one
+	case d.Kind == contrast.Negation && !d.Exact:
+		return false // what else differs may turn the sense back
+	case d.Caption && d.Context < standsAlone:
 		return false
 	case d.Context < standsAlone:
 		shared, onlyA, onlyB := c.Counts()
@@ -94,6 +97,20 @@ func statesOneFact(c *contrast.Comparison, d contrast.Disagreement, oneHeading b
 	default:
 		return c.Shared() >= 0.6 || !swapped
 	}
+}
+
+// ownSubjects reports whether two headings that differ each name a release, or each
+// a thing in code, such as a function or an option. What stands under one then holds
+// for that alone.
+func ownSubjects(a, b *triage.Item) bool {
+	bare := func(it *triage.Item) string { return strings.Trim(it.Title, "`-()") }
+	return namesRelease(a) && namesRelease(b) || namesCode(a) && namesCode(b) && bare(a) != bare(b)
+}
+
+var code = regexp.MustCompile("`.+`|\\w\\(.*\\)|^--?\\w")
+
+func namesCode(it *triage.Item) bool {
+	return code.MatchString(it.Title) && !strings.HasPrefix(it.Body, it.Title)
 }
 
 var release = regexp.MustCompile(`(?i)\d\.\d|\d{4}-\d\d|\b(v|version )\d`)

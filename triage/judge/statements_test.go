@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"testing"
 
 	"dupcanon/triage"
@@ -40,6 +41,32 @@ func TestStatements(t *testing.T) {
 	} {
 		if got, back := relationOf(triage.Chunk, c.a, c.b), relationOf(triage.Chunk, c.b, c.a); got != c.want || back != c.want.Reversed() {
 			t.Errorf("%q and %q are %s, and %s the other way; want %s", c.a, c.b, got, back, c.want)
+		}
+	}
+}
+
+func TestWhatOnlyLooksLikeAContradiction(t *testing.T) {
+	const (
+		size, sizeToo = "The buffer holds at most 64 entries before it is flushed.", "The buffer holds at most 16 entries before it is flushed."
+		sample        = "\n````\nclient.connect(host, port, retries=%d)\nclient.send(message)\nclient.close()\n````"
+	)
+	for name, c := range map[string]struct {
+		a, b    [2]string
+		flagged bool
+	}{
+		"two functions":           {[2]string{"`reader.open()`", size}, [2]string{"`writer.open()`", sizeToo}, false},
+		"one option, spelt twice": {[2]string{"`--buffer`", size}, [2]string{"`buffer`", sizeToo}, true},
+		"an option and a guide":   {[2]string{"`--buffer`", size}, [2]string{"Tuning", sizeToo}, true},
+		"two examples":            {[2]string{"Use", "Patiently:" + fmt.Sprintf(sample, 9)}, [2]string{"Use", "Hastily:" + fmt.Sprintf(sample, 1)}, false},
+		"one example, edited":     {[2]string{"Use", "Connect:" + fmt.Sprintf(sample, 9)}, [2]string{"Use", "Connect:" + fmt.Sprintf(sample, 1)}, true},
+		"captions":                {[2]string{"Use", "Step 1:\n\nRestart the server and watch its log."}, [2]string{"Use", "Step 4:\n\nRestart the server and watch its log."}, false},
+		"denied twice": {
+			[2]string{"Checks", "Passes if the named folder holds the given file, and fails the build if it does not."},
+			[2]string{"Checks", "Passes if the named folder does not hold the given file, and fails the build if it does."}, false,
+		},
+	} {
+		if got := relationOf(triage.Chunk, c.a, c.b); (got == triage.Contradictory) != c.flagged || got == triage.Equivalent {
+			t.Errorf("%s: they are %s", name, got)
 		}
 	}
 }
