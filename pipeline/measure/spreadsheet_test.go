@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 )
 
@@ -89,5 +90,47 @@ func TestAnExportIsBlindAndHoldsOnlyText(t *testing.T) {
 		if im, _ := b.importSheet("number,canonical,label,note\n2,1,no,'+1"); im.Unchanged != 1 {
 			b.Errorf("the note did not come back as it was: %+v", im)
 		}
+	})
+}
+
+func TestAnImportDecidesItsRowsTogether(t *testing.T) {
+	eachBench(t, 30, func(b bench) {
+		r := b.start(0)
+		b.importSheet(b.filled(r, 10, "no"))
+		batches := make(map[int64]bool)
+		for _, d := range b.session.Board().Facts.Decisions {
+			batches[d.Batch] = true
+		}
+		if len(batches) != 2 {
+			b.Errorf("%d batches, want the rejects and the accepts", len(batches))
+		}
+	})
+}
+
+func TestChangingOneImportedAnswerLeavesTheOthers(t *testing.T) {
+	eachBench(t, 5, func(b bench) {
+		b.start(0)
+		b.importSheet("number,canonical,label\n2,1,yes\n4,3,yes")
+		b.importSheet("number,canonical,label\n2,1,unsure")
+		b.ruledIs(pair(2), "")
+		b.ruledIs(pair(4), triage.Accept)
+	})
+}
+
+func TestImportedAcceptsDoNotTogetherJoinARejectedPair(t *testing.T) {
+	eachBench(t, 5, func(b bench) {
+		b.start(0)
+		facts := b.session.Board().Facts
+		for action, p := range map[triage.Action]triage.Pair{triage.Accept: {Number: 3, Target: 2}, triage.Reject: {Number: 4, Target: 1}} {
+			_, err := b.session.Decide(b.Context(), review.Request{
+				Action: action, Via: triage.ViaKey, Choices: []review.Choice{{Item: facts.Item(p.Number), Target: facts.Item(p.Target)}},
+			})
+			b.check(err)
+		}
+		if _, unaccepted := b.importSheet("number,canonical,label\n2,1,yes\n4,3,yes"); !slices.Equal(unaccepted, []triage.Pair{pair(4)}) {
+			b.Errorf("%v were not accepted, want the second pair", unaccepted)
+		}
+		b.ruledIs(pair(2), triage.Accept)
+		b.ruledIs(pair(4), "")
 	})
 }

@@ -153,23 +153,24 @@ func (s *Session) Undo(ctx context.Context, via triage.Via) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return s.undo(ctx, lastBatch(board.Facts.Decisions, s.env.User), via)
+	batch := lastBatch(board.Facts.Decisions, s.env.User)
+	return s.undo(ctx, func(d triage.Decision) bool { return d.Batch == batch }, via)
 }
 
-// UndoBatch takes back the decisions of one batch.
-func (s *Session) UndoBatch(ctx context.Context, batch int64, via triage.Via) (Outcome, error) {
+// UndoEach takes back, as one act, the decisions in force that pick chooses.
+func (s *Session) UndoEach(ctx context.Context, pick func(triage.Decision) bool, via triage.Via) (Outcome, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, err := s.catchUp(ctx, s.board); err != nil {
 		return Outcome{}, err
 	}
-	return s.undo(ctx, batch, via)
+	return s.undo(ctx, pick, via)
 }
 
-func (s *Session) undo(ctx context.Context, batch int64, via triage.Via) (Outcome, error) {
+func (s *Session) undo(ctx context.Context, pick func(triage.Decision) bool, via triage.Via) (Outcome, error) {
 	var undone, undos []triage.Decision
 	for _, d := range triage.InForce(s.board.Facts.Decisions) {
-		if d.Batch != batch {
+		if !pick(d) {
 			continue
 		}
 		undo := s.decision(triage.Undo, via)

@@ -143,6 +143,19 @@ func (p *Partition) Obstacle(pair triage.Pair) (triage.Decision, bool) {
 	return p.firm.obstacle(pair, pair)
 }
 
+// Admitter returns a function that is asked about accepts in turn, and reports
+// whether each has no Obstacle once those admitted before it are made.
+func (p *Partition) Admitter() func(triage.Pair) bool {
+	firm := &forest{parent: maps.Clone(p.firm.parent), rejects: maps.Clone(p.firm.rejects)}
+	return func(pair triage.Pair) bool {
+		_, blocked := firm.obstacle(pair, pair)
+		if a, b := firm.root(pair.Number), firm.root(pair.Target); !blocked && a != b {
+			firm.unite(b, a)
+		}
+		return !blocked
+	}
+}
+
 // Orient turns a pair so that the better canonical is its target, and says why
 // that one is better.
 func (p *Partition) Orient(pair triage.Pair) (triage.Pair, string) {

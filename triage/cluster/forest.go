@@ -59,11 +59,16 @@ func (f *forest) join(p triage.Pair, prefer func(a, b int) int) bool {
 	if prefer(winner, loser) > 0 {
 		winner, loser = loser, winner
 	}
+	f.unite(winner, loser)
+	return true
+}
+
+// unite takes two roots.
+func (f *forest) unite(winner, loser int) {
 	f.parent[loser] = winner
 	if moved := f.rejects[loser]; len(moved) > 0 {
 		kept := f.rejects[winner]
 		f.rejects[winner] = append(kept[:len(kept):len(kept)], moved...)
 		delete(f.rejects, loser)
 	}
-	return true
 }
