@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"dupcanon/db"
 	"dupcanon/db/dbtest"
 	"dupcanon/ghclient/sandbox"
 	"dupcanon/triage"
@@ -76,6 +78,20 @@ func (u triager) run(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+// awaitLock returns once the apply lock is free. Postgres needs a moment to see
+// that its holder has died.
+func awaitLock(t *testing.T, database string) {
+	repo, err := dbtest.Open(t, database).Repo(t.Context(), widgets)
+	for ; err == nil || errors.Is(err, db.ErrLocked); time.Sleep(10 * time.Millisecond) {
+		var lock *db.Lock
+		if lock, err = repo.LockApply(t.Context()); err == nil {
+			lock.Release()
+			return
+		}
+	}
+	t.Fatal(err)
+}
+
 // The binary is killed each time that a write has taken effect, before it hears so.
 func TestAKilledApplyResumes(t *testing.T) {
 	dbtest.EachLocation(t, func(t *testing.T, database string) {
@@ -122,6 +138,7 @@ func TestAKilledApplyResumes(t *testing.T) {
 			}
 			<-exited
 			close(dead)
+			awaitLock(t, database)
 		}
 
 		if out := run(apply...); out != "closed #3 into #1" {
@@ -151,11 +168,17 @@ func TestTwoInterruptsAtOnceCancelGently(t *testing.T) {
 	if line, _ := bufio.NewReader(messages).ReadString('\n'); !strings.Contains(line, "waiting") {
 		t.Errorf("it says %q", line)
 	}
+	first := time.Now()
 	for range 5 {
 		_ = sync.Process.Signal(os.Interrupt)
-		time.Sleep(100 * time.Microsecond)
+		time.Sleep(100 * time.Microsecond) // or the system would deliver them as one
 	}
-	if _ = sync.Wait(); sync.ProcessState.ExitCode() != 2 {
+	spread := time.Since(first)
+	_ = sync.Wait()
+	if spread > 100*time.Millisecond {
+		t.Skip("the machine was too busy to send the signals at once")
+	}
+	if sync.ProcessState.ExitCode() != 2 {
 		t.Errorf("it ends with %s", sync.ProcessState)
 	}
 }

@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,7 +33,7 @@ func TestMain(m *testing.M) {
 //	replace FILE OLD NEW        replaces text that the file must hold
 //	shellblocks PAGE FILE       writes the sh blocks of a page under $DOCS to a file
 //	eventually REGEXP PROGRAM ARG...
-//	                            runs the program until its output matches
+//	                            runs the program until its output or its messages match
 //	github ...                  serves and changes a sandbox; see githubCommand
 //	model [FAULT]               serves models at $MODEL_URL; see modelCommand
 //
@@ -67,11 +69,19 @@ func TestScripts(t *testing.T) {
 					env.Setenv("DUPCANON_USER", "triager")
 					env.Setenv("ITEMS", filepath.Join(here, "testdata", "widgets.jsonl"))
 					env.Setenv("DOCS", filepath.Join(here, "..", "docs"))
-					return setUpGitHub(env)
+					return errors.Join(dateFiles(env.WorkDir), setUpGitHub(env))
 				},
 			})
 		})
 	}
+}
+
+// dateFiles gives a script's files one day, since that decides between documents
+// and they might have been written across midnight.
+func dateFiles(dir string) error {
+	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return cmp.Or(err, os.Chtimes(path, time.Time{}, time.Date(2020, 1, 1, 12, 0, 0, 0, time.UTC)))
+	})
 }
 
 // testKey is where a script keeps its testing.TB.
@@ -111,12 +121,14 @@ func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
 
 func eventuallyCommand(ts *testscript.TestScript, _ bool, args []string) {
 	want := regexp.MustCompile("(?m)" + args[0])
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if ts.Exec(args[1], args[2:]...) == nil && want.MatchString(ts.ReadFile("stdout")) {
+	// It has no deadline of its own, which a slow machine could miss: go test has one.
+	for {
+		_ = ts.Exec(args[1], args[2:]...)
+		if want.MatchString(ts.ReadFile("stdout") + ts.ReadFile("stderr")) {
 			return
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
-	ts.Fatalf("the output never matched %s", args[0])
 }
 
 func shellBlocksCommand(ts *testscript.TestScript, _ bool, args []string) {

@@ -158,7 +158,7 @@ func TestWhatAModelMaySettle(t *testing.T) {
 				return c.relation
 			})
 			f.write("old.md", old)
-			f.check(os.Chtimes(f.path("old.md"), time.Time{}, time.Now().AddDate(-1, 0, 0)))
+			f.check(os.Chtimes(f.path("old.md"), time.Time{}, written.AddDate(-1, 0, 0)))
 			f.write("new.md", c.newer)
 			f.ingest()
 			stats, calls := f.Stats(), server.Counts()

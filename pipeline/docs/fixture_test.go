@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"dupcanon/db"
 	"dupcanon/pipeline"
@@ -15,6 +16,9 @@ import (
 	"dupcanon/pipeline/review"
 	"dupcanon/triage"
 )
+
+// written is every file's date, so that midnight cannot make one the more recent.
+var written = time.Date(2024, 1, 1, 12, 0, 0, 0, time.UTC)
 
 // fixture is a folder of documents and a store.
 type fixture struct {
@@ -40,6 +44,7 @@ func (f *fixture) path(name string) string { return filepath.Join(f.dir, name) }
 func (f *fixture) write(name, text string) {
 	f.Helper()
 	f.check(os.WriteFile(f.path(name), []byte(text), 0o600))
+	f.check(os.Chtimes(f.path(name), time.Time{}, written))
 }
 
 func (f *fixture) ingest(primary ...string) docs.Changes {

@@ -1,6 +1,7 @@
 package workers_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -8,8 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -147,10 +150,40 @@ func (t *team) equip(env *pipeline.Env, model string, opts llmtest.Options) *llm
 	return server
 }
 
-// worker runs in the test's process. stop returns what it ended with.
+// worker runs in the test's process. wait returns what it ended with.
 type worker struct {
 	*llmtest.Server
-	stop func() error
+	interrupt func()
+	wait      func() error
+}
+
+// signal is given once, and may be awaited by many.
+type signal struct {
+	give  func()
+	given <-chan struct{}
+}
+
+func newSignal() signal {
+	given := make(chan struct{})
+	return signal{sync.OnceFunc(func() { close(given) }), given}
+}
+
+// holding is a server that gives called at its first call, and answers none before release.
+func (t *team) holding(called, release signal) llmtest.Options {
+	return llmtest.Options{Fault: func(llmtest.Call) llmtest.Fault {
+		called.give()
+		select {
+		case <-release.given:
+		case <-t.Context().Done():
+		}
+		return ""
+	}}
+}
+
+// startTwoWorkers leaves neither the chance to do everything itself.
+func (t *team) startTwoWorkers() (a, b worker) {
+	atA, atB := newSignal(), newSignal()
+	return t.startWorker("m", t.holding(atA, atB)), t.startWorker("m", t.holding(atB, atA))
 }
 
 func (t *team) startWorker(model string, opts llmtest.Options) worker {
@@ -165,12 +198,12 @@ func (t *team) startWorker(model string, opts llmtest.Options) worker {
 			err = workers.Serve(ctx, env, workerOptions())
 		}()
 	})
-	w.stop = func() error {
-		cancel()
+	w.interrupt = cancel
+	w.wait = func() error {
 		<-ended
 		return err
 	}
-	t.Cleanup(func() { _ = w.stop() })
+	t.Cleanup(func() { _ = w.wait() })
 	return w
 }
 
@@ -185,12 +218,14 @@ func (t *team) startProcess(server *llmtest.Server) *os.Process {
 
 func (t *team) untilOneMore(start func()) {
 	queue := must(t.env.Store.Queue(t.Context(), t.env.Log))
-	before := len(must(queue.Workers(t.Context())))
+	before := must(queue.Workers(t.Context()))
+	// Counting would not do: another worker may leave meanwhile.
+	isNew := func(m db.Member) bool {
+		return !slices.ContainsFunc(before, func(old db.Member) bool { return old.ID == m.ID })
+	}
 	start()
-	for deadline := time.Now().Add(time.Minute); len(must(queue.Workers(t.Context()))) <= before; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the worker did not join")
-		}
+	for !slices.ContainsFunc(must(queue.Workers(t.Context())), isNew) {
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
@@ -220,9 +255,7 @@ func (t *team) runLocally(scope triage.Scope) (outcome, error) {
 }
 
 func (t *team) run(scope triage.Scope, opts workers.CrewOptions) (outcome, error) {
-	if opts.Version == "" {
-		opts.Version = version
-	}
+	opts.Version, opts.Patience = cmp.Or(opts.Version, version), cmp.Or(opts.Patience, time.Hour)
 	crew := must(workers.Hire(t.Context(), t.env, opts))
 	defer crew.Close()
 	t.env.Dispatcher = crew

@@ -5,7 +5,6 @@ import (
 	"os"
 	"reflect"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -21,13 +20,10 @@ import (
 
 const bugs = 10
 
-// slow leaves the first worker no time to do everything itself.
-var slow = llmtest.Options{Delay: 100 * time.Millisecond}
-
 func TestWorkersComeToWhatOneProcessDoes(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, dbtest.Postgres(t), bugs, true)
-	a, b := team.startWorker("m", slow), team.startWorker("m", slow)
+	a, b := team.startTwoWorkers()
 	got, want := must(team.run(issues, workers.CrewOptions{})), alone(t, bugs, true)
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("workers came to\n%+v, want\n%+v", got, want)
@@ -86,12 +82,8 @@ func TestKillingAWorkerLosesNothing(t *testing.T) {
 func TestAWorkerThatIsStoppedFinishesItsCalls(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, dbtest.Postgres(t), bugs, false)
-	busy := make(chan struct{})
-	announce := sync.OnceFunc(func() { close(busy) })
-	leaver := team.startWorker("m", llmtest.Options{Delay: slow.Delay, Fault: func(llmtest.Call) llmtest.Fault {
-		announce()
-		return ""
-	}})
+	busy, interrupted := newSignal(), newSignal()
+	leaver := team.startWorker("m", team.holding(busy, interrupted))
 	var (
 		got outcome
 		run errgroup.Group
@@ -100,8 +92,10 @@ func TestAWorkerThatIsStoppedFinishesItsCalls(t *testing.T) {
 		got, err = team.run(issues, workers.CrewOptions{})
 		return err
 	})
-	<-busy
-	must(0, leaver.stop())
+	<-busy.given
+	leaver.interrupt()
+	interrupted.give()
+	must(0, leaver.wait())
 	other := team.startWorker("m", llmtest.Options{})
 	must(0, run.Wait())
 	if want := alone(t, bugs, false); !reflect.DeepEqual(got, want) || calls(leaver.Server, other.Server) != want.usage.Calls {
@@ -112,7 +106,7 @@ func TestAWorkerThatIsStoppedFinishesItsCalls(t *testing.T) {
 func TestTheCapHoldsForAllWorkersTogether(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, dbtest.Postgres(t), bugs, false)
-	a, b := team.startWorker("m", slow), team.startWorker("m", slow)
+	a, b := team.startTwoWorkers()
 	got := must(team.run(issues, workers.CrewOptions{MaxCalls: new(13)}))
 	if !got.capped || got.usage.Calls != 13 || calls(a.Server, b.Server) != 13 {
 		t.Errorf("%d calls, and the run came to %+v", calls(a.Server, b.Server), got)
@@ -149,12 +143,16 @@ func TestAWorkerWhoseModelFailsLeavesTheWorkToOthers(t *testing.T) {
 	_, err := team.run(issues, workers.CrewOptions{})
 	wantError(t, err, "the last worker has stopped", "API key was refused")
 
-	team.startWorker("m", slow)
-	bad := team.startWorker("m", badKey)
+	refused := newSignal()
+	team.startWorker("m", team.holding(newSignal(), refused))
+	bad := team.startWorker("m", llmtest.Options{Fault: func(llmtest.Call) llmtest.Fault {
+		refused.give()
+		return llmtest.BadKey
+	}})
 	if got := must(team.run(issues, workers.CrewOptions{})); got.hash != alone(t, bugs, false).hash {
 		t.Errorf("the run came to %+v", got)
 	}
-	wantError(t, bad.stop(), "API key was refused")
+	wantError(t, bad.wait(), "API key was refused")
 }
 
 func TestARunSaysWhyNoWorkerTakesItsJobs(t *testing.T) {
@@ -162,7 +160,7 @@ func TestARunSaysWhyNoWorkerTakesItsJobs(t *testing.T) {
 	team := newTeam(t, dbtest.Postgres(t), 2, false)
 	var waited string
 	team.env.Progress = func(p pipeline.Progress) { waited += p.WaitReason }
-	hasty := workers.CrewOptions{Patience: 500 * time.Millisecond}
+	hasty := workers.CrewOptions{Patience: time.Nanosecond}
 	_, err := team.run(issues, hasty)
 	wantError(t, err, "no worker is running", "dupcanon worker")
 	if !strings.Contains(waited, "no worker is running") {
@@ -186,11 +184,10 @@ func TestAnEditDuringARunDoesNotKeepItGoing(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t, dbtest.Postgres(t), 3, false)
 	// The run has read the texts by the time it waits, and the worker has not.
-	waiting := make(chan struct{})
-	announce := sync.OnceFunc(func() { close(waiting) })
+	waiting := newSignal()
 	team.env.Progress = func(p pipeline.Progress) {
 		if p.WaitReason != "" {
-			announce()
+			waiting.give()
 		}
 	}
 	var run errgroup.Group
@@ -198,7 +195,7 @@ func TestAnEditDuringARunDoesNotKeepItGoing(t *testing.T) {
 		_, err := team.run(issues, workers.CrewOptions{})
 		return err
 	})
-	<-waiting
+	<-waiting.given
 	edited := report(10)
 	edited.Body += " and more"
 	must(team.repo.Items.Save(t.Context(), []triage.Item{edited}, time.Now()))
