@@ -28,7 +28,12 @@ type modelChoice struct {
 	provider llm.Provider
 	model    string
 	baseURL  string
+	// remote says that workers call it, so its name is enough.
+	remote bool
 }
+
+// remoteHost is where a remote model is said to be.
+const remoteHost = "the workers' servers"
 
 func providerFlag(p *llm.Provider) pflag.Value {
 	return flagval.OneOf(p, llm.Gemini, llm.OpenAI, localProvider)
@@ -51,7 +56,7 @@ func (c modelChoice) withSettings(provider, model, baseURL settings.Name) (model
 	if c.provider != "" && preset != "" && c.provider != preset {
 		return c, nil
 	}
-	return modelChoice{cmp.Or(c.provider, preset), cmp.Or(c.model, model.Get()), cmp.Or(c.baseURL, baseURL.Get())}, nil
+	return modelChoice{cmp.Or(c.provider, preset), cmp.Or(c.model, model.Get()), cmp.Or(c.baseURL, baseURL.Get()), c.remote}, nil
 }
 
 func defaultProvider() llm.Provider {
@@ -68,12 +73,12 @@ func (c modelChoice) config(prefix string, provider, model settings.Name) (llm.C
 	var missing []string
 	switch c.provider {
 	case llm.Gemini:
-		if config.APIKey = settings.GeminiKey.Get(); config.APIKey == "" {
+		if config.APIKey = settings.GeminiKey.Get(); config.APIKey == "" && !c.remote {
 			missing = append(missing, fmt.Sprintf("a key (set %s)", settings.GeminiKey))
 		}
 	case llm.OpenAI:
 		config.APIKey = settings.OpenAIKey.Get()
-		if config.BaseURL = cmp.Or(c.baseURL, settings.OpenAIBaseURL.Get()); config.BaseURL == "" {
+		if config.BaseURL = cmp.Or(c.baseURL, settings.OpenAIBaseURL.Get()); config.BaseURL == "" && !c.remote {
 			missing = append(missing, fmt.Sprintf("a base URL (--%sbase-url or %s)", prefix, settings.OpenAIBaseURL))
 		}
 		if c.model == "" {
@@ -94,6 +99,9 @@ type models struct {
 	embedPrefix  string
 	dimensions   int
 }
+
+// leaveToWorkers makes both models remote.
+func (m *models) leaveToWorkers() { m.judge.remote, m.embed.remote = true, true }
 
 func (m *models) addJudgeFlags(flags *pflag.FlagSet) { m.judge.addFlags(flags, "", "judges") }
 
@@ -146,6 +154,9 @@ func (c modelChoice) generator(ctx context.Context, prefix string) (llm.Generato
 	if err != nil || config.Provider == "" {
 		return nil, err
 	}
+	if c.remote {
+		return llm.RemoteGenerator(config, remoteHost), nil
+	}
 	return llm.NewGenerator(ctx, config)
 }
 
@@ -173,6 +184,8 @@ func (m *models) embedder(ctx context.Context) (llm.Embedder, error) {
 	// there for embedding.
 	fallback := defaultProvider()
 	switch {
+	case judge.provider == llm.Gemini && judge.remote:
+		fallback = llm.Gemini // as for the workers, who have the key
 	case judge.provider == llm.OpenAI && choice.model != "":
 		fallback = llm.OpenAI
 	case judge.provider != "" && judge.provider != llm.Gemini && choice.model == "":
@@ -192,6 +205,9 @@ func (m *models) embedder(ctx context.Context) (llm.Embedder, error) {
 		if err := flagval.Count(&config.Dimensions, 0, 1, maxDimensions).Set(settings.EmbedDimensions.Get()); err != nil {
 			return nil, fmt.Errorf("%s: %w", settings.EmbedDimensions, err)
 		}
+	}
+	if choice.remote {
+		return llm.RemoteEmbedder(config, remoteHost), nil
 	}
 	return llm.NewEmbedder(ctx, config)
 }

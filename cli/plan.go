@@ -96,6 +96,7 @@ func (a *app) planAndPrint(ctx context.Context, env *pipeline.Env, boards []*pla
 		if err != nil {
 			return err
 		}
+		a.tellCardless(board)
 		if err := a.printPlan(ctx, env, board, planned); err != nil {
 			return err
 		}
@@ -103,11 +104,15 @@ func (a *app) planAndPrint(ctx context.Context, env *pipeline.Env, boards []*pla
 	return nil
 }
 
-// printPlan prints a run's rows, and tells what to do next.
-func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Board, planned closing.Planned) error {
+// tellCardless counts the items that a plan says nothing of.
+func (a *app) tellCardless(board *plan.Board) {
 	if n := board.Facts.Cardless(); n > 0 {
 		a.tell("Not compared, for want of a fresh card: %s. Run `dupcanon analyze-intent`, or use --source raw.", text.Count(n, "open "+board.Facts.Scope.Type.Policy().Noun))
 	}
+}
+
+// printPlan prints a run's rows, and tells what to do next.
+func (a *app) printPlan(ctx context.Context, env *pipeline.Env, board *plan.Board, planned closing.Planned) error {
 	run := planned.Run
 	if a.wantsJSON() {
 		return a.printJSON(newPlanJSON(planned))

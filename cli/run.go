@@ -45,6 +45,9 @@ func (a *app) runCommand() *cobra.Command {
 		Example: "  dupcanon run -R OWNER/REPO\n  dupcanon run --watch 15m --yes --max-calls 2000",
 		Args:    cobra.NoArgs,
 		RunE: a.withEnv(func(ctx context.Context, env *pipeline.Env, _ []string) error {
+			if r.workers {
+				r.tuning.leaveToWorkers()
+			}
 			if err := r.tuning.choose(ctx, env); err != nil {
 				return err
 			}
@@ -110,6 +113,7 @@ func (r *wholeRun) round(ctx context.Context, env *pipeline.Env) (failures, err 
 
 	plans := []planJSON{}
 	for _, board := range outcome.Boards {
+		r.tellCardless(board)
 		planned, err := closing.Plan(ctx, env, board, r.plan)
 		if err == nil && !r.wantsJSON() {
 			err = r.show(ctx, env, board, planned)
@@ -142,11 +146,6 @@ func (r *wholeRun) load(ctx context.Context, env *pipeline.Env) ([]pipeline.Repo
 func (r *wholeRun) askToPay(ctx context.Context, estimate analyze.Estimate) (bool, error) {
 	if r.agreed != nil && !*r.agreed {
 		return false, nil
-	}
-	if r.workers {
-		for i := range estimate {
-			estimate[i].Model.Host = "the workers' servers"
-		}
 	}
 	r.tell("%s", estimate)
 	if r.tuning.maxCalls != noCap {
