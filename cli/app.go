@@ -49,7 +49,7 @@ func newApp() *app {
 }
 
 func (a *app) addGlobalFlags(flags *pflag.FlagSet) {
-	flags.StringVarP(&a.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO` (default: this checkout's)")
+	flags.StringVarP(&a.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`, or any name for documents (default: this checkout's)")
 	flags.StringVar(&a.database, "db", "", "a postgres:// URL or a SQLite file `path` (default: $DUPCANON_DB, else in the data directory)")
 	flags.Var(flagval.OneOf(&a.itemType, triage.Issue, triage.PullRequest, triage.Chunk, allTypes), "type", "the type of item; doc is a chunk of the documents")
 	flags.Var(flagval.OneOf(&a.source, triage.SourceRaw, triage.SourceIntent), "source", "compare items by their own text, or by their intent cards")

@@ -42,7 +42,7 @@ func (a *app) onRun(cmd *cobra.Command, id *string, run func(context.Context, *p
 			return err
 		}
 		if a.repo != "" {
-			if err := a.chooseRepo(ctx, env); err != nil {
+			if err := a.chooseRepo(cmd, env); err != nil {
 				return err
 			}
 		}

@@ -21,7 +21,7 @@ func (a *app) docsCommand() *cobra.Command {
 		Short: "Merge what documents repeat, and flag where they contradict each other",
 		Long: "Merge what documents repeat, and flag where they contradict each other. --repo only names the\n" +
 			"collection: no GitHub login is needed, and no file is ever changed.",
-		Example: "  dupcanon docs ingest docs/ README.md\n  dupcanon review --type doc\n  dupcanon docs export > chunks.jsonl",
+		Example: "  dupcanon docs ingest -R handbook docs/ README.md\n  dupcanon review -R handbook\n  dupcanon docs export -R handbook > chunks.jsonl",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("docs takes ingest, export, stats or split; see `dupcanon docs --help`")
@@ -54,7 +54,7 @@ func (a *app) docsExportCommand() *cobra.Command {
 				return err
 			}
 			if pending := library.Stats().Contradictions[triage.ConflictPending]; pending > 0 {
-				a.tell("The export holds both sides of %s; see `dupcanon conflicts list --type doc`.", text.Count(pending, "pending contradiction"))
+				a.tell("The export holds both sides of %s; see `%s`.", text.Count(pending, "pending contradiction"), a.commandFor(env, "conflicts list --type doc"))
 			}
 			return printLines(a, library.Records(), func(r docs.Record) line {
 				l := line{ID: r.ID, Text: r.Text}

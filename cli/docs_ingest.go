@@ -68,7 +68,7 @@ func (a *app) docsIngestCommand() *cobra.Command {
 				return err
 			}
 			out.stagesJSON = newStagesJSON(env, reports)
-			if err := a.printIngest(out, library, library.Outcomes(reading)); err != nil {
+			if err := a.printIngest(env, out, library, library.Outcomes(reading)); err != nil {
 				return err
 			}
 			if failed := len(reading.Failures); failed > 0 {
@@ -104,7 +104,7 @@ func (a *app) ingestDocs(ctx context.Context, env *pipeline.Env, t *tuning, read
 	return changes, outcome.Reports, err
 }
 
-func (a *app) printIngest(out ingestJSON, library *docs.Library, outcomes []docs.Outcome) error {
+func (a *app) printIngest(env *pipeline.Env, out ingestJSON, library *docs.Library, outcomes []docs.Outcome) error {
 	out.Outcomes = map[docs.Action]int{docs.StoredAsNew: 0, docs.Merged: 0, docs.Linked: 0, docs.Flagged: 0, docs.Archived: 0}
 	out.Chunks = make([]passageJSON, len(outcomes))
 	for i, o := range outcomes {
@@ -132,10 +132,10 @@ func (a *app) printIngest(out ingestJSON, library *docs.Library, outcomes []docs
 	}
 	stats := library.Stats()
 	if pending := stats.Contradictions[triage.ConflictPending]; pending > 0 {
-		a.tell("%s to resolve: `dupcanon conflicts list --type doc`", text.Count(pending, "contradiction"))
+		a.tell("%s to resolve: `%s`", text.Count(pending, "contradiction"), a.commandFor(env, "conflicts list --type doc"))
 	}
 	if stats.ToReview > 0 {
-		a.tell("%s to review: `dupcanon review --type doc`", text.Count(stats.ToReview, "pair"))
+		a.tell("%s to review: `%s`", text.Count(stats.ToReview, "pair"), a.commandFor(env, "review --type doc"))
 	}
 	return nil
 }

@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/user"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/cli/go-gh/v2/pkg/config"
-	"github.com/cli/go-gh/v2/pkg/repository"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -23,7 +20,6 @@ import (
 	"dupcanon/db"
 	"dupcanon/ghclient"
 	"dupcanon/pipeline"
-	"dupcanon/triage"
 )
 
 // maxLogSize is where the log starts afresh; one earlier file is kept.
@@ -36,7 +32,7 @@ func (a *app) withEnv(run func(ctx context.Context, env *pipeline.Env, args []st
 		if err != nil {
 			return err
 		}
-		if err := a.chooseRepo(cmd.Context(), env); err != nil {
+		if err := a.chooseRepo(cmd, env); err != nil {
 			return err
 		}
 		return run(cmd.Context(), env, args)
@@ -125,39 +121,6 @@ func connector(log *slog.Logger) func(host string) (*ghclient.Client, error) {
 		clients[host] = client
 		return client, err
 	}
-}
-
-// chooseRepo points env at the repository of --repo, or of this checkout.
-func (a *app) chooseRepo(ctx context.Context, env *pipeline.Env) error {
-	var (
-		found repository.Repository
-		err   error
-	)
-	if a.repo != "" {
-		if found, err = repository.Parse(a.repo); err != nil {
-			return fmt.Errorf("--repo: %w", err)
-		}
-	} else if found, err = repository.Current(); err != nil {
-		return errors.New("no repository: this is not a checkout of one on GitHub; name it with --repo OWNER/REPO" + storedRepos(ctx, env))
-	}
-	setRepo(env, triage.Repo{Host: found.Host, Owner: found.Owner, Name: found.Name})
-	return nil
-}
-
-func setRepo(env *pipeline.Env, repo triage.Repo) {
-	env.Repo, env.User = repo, userName(repo.Host)
-}
-
-func storedRepos(ctx context.Context, env *pipeline.Env) string {
-	repos, err := env.Store.Repos(ctx)
-	if err != nil || len(repos) == 0 {
-		return ", or try `dupcanon demo`"
-	}
-	names := make([]string, len(repos))
-	for i, repo := range repos {
-		names[i] = repo.String()
-	}
-	return " (the database has " + strings.Join(names, ", ") + ")"
 }
 
 // userName is who decisions and signatures are recorded for. It asks no server,

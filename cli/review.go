@@ -46,6 +46,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			if err := t.choose(ctx, env); err != nil {
 				return err
 			}
+			opts.NoSync = opts.NoSync || !env.Repo.OnGitHub()
 			if _, err := env.Stored(ctx); err != nil && (opts.NoSync || !errors.Is(err, db.ErrUnknownRepo)) {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,14 +20,26 @@ const allTypes triage.ItemType = "all"
 // forChunks are the commands that take --type doc. The others are about GitHub.
 var forChunks = []string{"", "review", "demo", "status", "embed", "candidates", "judge", "canonicalize", "decide", "export", "docs", "conflicts", "search"}
 
+// commandName is the first word after the program's name, or empty.
+func commandName(cmd *cobra.Command) string {
+	if !cmd.HasParent() {
+		return ""
+	}
+	for cmd.Parent().HasParent() {
+		cmd = cmd.Parent()
+	}
+	return cmd.Name()
+}
+
+func takesChunks(cmd *cobra.Command) bool { return slices.Contains(forChunks, commandName(cmd)) }
+
 // checkType keeps chunks away from what syncs, plans or closes.
 func (a *app) checkType(cmd *cobra.Command, _ []string) error {
-	name := append(strings.Fields(cmd.CommandPath()), "")[1]
 	switch {
 	case a.itemType != triage.Chunk:
 		return nil
-	case !slices.Contains(forChunks, name):
-		return fmt.Errorf("%s is for issues and pull requests; documents are loaded with `dupcanon docs ingest`, and never closed", name)
+	case !takesChunks(cmd):
+		return fmt.Errorf("%s is for issues and pull requests; documents are loaded with `dupcanon docs ingest`, and never closed", commandName(cmd))
 	case a.source != triage.SourceRaw:
 		return errors.New("documents have no intent cards; leave out --source")
 	default:

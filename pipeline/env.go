@@ -57,7 +57,12 @@ type Env struct {
 }
 
 // GitHub returns the client for the repository's host.
-func (e *Env) GitHub() (*ghclient.Client, error) { return e.Connect(e.Repo.Host) }
+func (e *Env) GitHub() (*ghclient.Client, error) {
+	if !e.Repo.OnGitHub() {
+		return nil, fmt.Errorf("%s names a collection of documents; a repository on GitHub is named OWNER/REPO", e.Repo)
+	}
+	return e.Connect(e.Repo.Host)
+}
 
 // Stored returns the repository's part of the store. Only syncing and importing
 // add a repository; for any other the error wraps db.ErrUnknownRepo.
@@ -74,6 +79,10 @@ type unknownRepoError struct{ repo triage.Repo }
 func (e unknownRepoError) Unwrap() error { return db.ErrUnknownRepo }
 
 func (e unknownRepoError) Error() string {
+	if !e.repo.OnGitHub() {
+		return fmt.Sprintf("no collection of documents is named %[1]s: give --repo a repository as OWNER/REPO, "+
+			"or add documents with `dupcanon docs ingest -R %[1]s PATH`", e.repo)
+	}
 	return fmt.Sprintf("unknown repository %[1]s: nothing of it is in this database; check the name, "+
 		"or load it with `dupcanon sync -R %[1]s` or `dupcanon import -R %[1]s FILE`", e.repo)
 }

@@ -11,16 +11,23 @@ import (
 // DefaultHost is the host of a repository whose name gives none.
 const DefaultHost = "github.com"
 
-// Repo names a repository. As on GitHub, letter case does not matter.
+// Repo names a repository. As on GitHub, letter case does not matter. With a Name
+// alone it is a collection of documents, which GitHub knows nothing of.
 type Repo struct {
 	Host  string
 	Owner string
 	Name  string
 }
 
+// OnGitHub is false for a collection with a plain name.
+func (r Repo) OnGitHub() bool { return r.Owner != "" }
+
 // String is the name as people type it: OWNER/NAME, led by the host where that
 // is not the default.
 func (r Repo) String() string {
+	if !r.OnGitHub() {
+		return r.Name
+	}
 	if strings.EqualFold(r.Host, DefaultHost) {
 		return r.Owner + "/" + r.Name
 	}
