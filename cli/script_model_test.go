@@ -42,7 +42,7 @@ func judgeByTopic(_, prompt string) string {
 		if topic(c) == topic(q.Item) {
 			relation = triage.Equivalent
 		}
-		verdicts = append(verdicts, fmt.Sprintf(`{"number":%d,"reason":"by topic","kind":"bug","relation":%q,"confidence":0.97}`, c.Number, relation))
+		verdicts = append(verdicts, fmt.Sprintf(`"%d":{"reason":"by topic","kind":"bug","relation":%q,"confidence":0.97}`, c.Number, relation))
 	}
-	return `{"item_kind":"bug","verdicts":[` + strings.Join(verdicts, ",") + `]}`
+	return `{"item_kind":"bug","verdicts":{` + strings.Join(verdicts, ",") + `}}`
 }

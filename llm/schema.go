@@ -19,8 +19,11 @@ const (
 )
 
 // Schema is the part of JSON Schema that every provider accepts. Ranges and
-// lengths are not in it: say them in Description and check them in Go.
+// lengths are not in it, nor is a choice of numbers: some model refuses each. Say
+// them in Description and check them in Go.
 type Schema struct {
+	// Name, if set, has the schema sent once, however many properties have it.
+	Name        string
 	Type        Type
 	Description string
 	// Properties of an Object. All are required, and the model writes them in
@@ -39,29 +42,47 @@ type Property struct {
 }
 
 type wireSchema struct {
-	Type                 Type            `json:"type"`
-	Description          string          `json:"description,omitempty"`
-	Enum                 []string        `json:"enum,omitempty"`
-	Items                *wireSchema     `json:"items,omitempty"`
-	Properties           *wireProperties `json:"properties,omitempty"`
-	Required             []string        `json:"required,omitzero"`
-	AdditionalProperties *bool           `json:"additionalProperties,omitempty"`
-	PropertyOrdering     []string        `json:"propertyOrdering,omitempty"`
+	Ref                  string                 `json:"$ref,omitempty"`
+	Type                 Type                   `json:"type,omitempty"`
+	Description          string                 `json:"description,omitempty"`
+	Enum                 []string               `json:"enum,omitempty"`
+	Items                *wireSchema            `json:"items,omitempty"`
+	Properties           *wireProperties        `json:"properties,omitempty"`
+	Required             []string               `json:"required,omitzero"`
+	AdditionalProperties *bool                  `json:"additionalProperties,omitempty"`
+	PropertyOrdering     []string               `json:"propertyOrdering,omitempty"`
+	Defs                 map[string]*wireSchema `json:"$defs,omitempty"`
 }
 
 // wire renders s for a provider. OpenAI takes the order of properties from the
 // JSON text. Gemini's SDK sorts that text, so the order is also spelled out.
 func (s *Schema) wire(provider Provider) *wireSchema {
-	if s == nil {
+	defs := make(map[string]*wireSchema)
+	root := s.spelledOut(provider, defs)
+	root.Defs = defs
+	return root
+}
+
+// nested renders a schema within another. A named one goes into defs.
+func (s *Schema) nested(provider Provider, defs map[string]*wireSchema) *wireSchema {
+	switch {
+	case s == nil:
 		return nil
+	case s.Name == "":
+		return s.spelledOut(provider, defs)
 	}
-	w := &wireSchema{Type: s.Type, Description: s.Description, Enum: s.Enum, Items: s.Items.wire(provider)}
+	defs[s.Name] = s.spelledOut(provider, defs)
+	return &wireSchema{Ref: "#/$defs/" + s.Name}
+}
+
+func (s *Schema) spelledOut(provider Provider, defs map[string]*wireSchema) *wireSchema {
+	w := &wireSchema{Type: s.Type, Description: s.Description, Enum: s.Enum, Items: s.Items.nested(provider, defs)}
 	if s.Type != Object {
 		return w
 	}
 	w.Properties, w.Required, w.AdditionalProperties = &wireProperties{}, []string{}, new(false)
 	for _, p := range s.Properties {
-		*w.Properties = append(*w.Properties, wireProperty{p.Name, p.Schema.wire(provider)})
+		*w.Properties = append(*w.Properties, wireProperty{p.Name, p.Schema.nested(provider, defs)})
 		w.Required = append(w.Required, p.Name)
 	}
 	if provider == Gemini {

@@ -157,3 +157,18 @@ func TestAPromptThatOllamaTrimmedIsAFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestANamedSchemaIsSentOnce(t *testing.T) {
+	eachProvider(t, func(t *testing.T, provider llm.Provider) {
+		// Spelled out 600 times, it would hold more choices than OpenAI takes.
+		choice := &llm.Schema{Name: "choice", Type: llm.String, Enum: []string{"yes", "no"}}
+		ballot := &llm.Schema{Type: llm.Object}
+		for i := range 600 {
+			ballot.Properties = append(ballot.Properties, llm.Property{Name: strconv.Itoa(i), Schema: choice})
+		}
+		g := newGenerator(t, llmtest.New(t, llmtest.Options{}).Config(provider))
+		if reply, err := g.Generate(t.Context(), llm.Request{Prompt: "Vote.", Schema: ballot}); err != nil || strings.Count(reply.Text, `"yes"`) != 600 {
+			t.Errorf("%.80s, %v", reply.Text, err)
+		}
+	})
+}

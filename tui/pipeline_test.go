@@ -98,9 +98,9 @@ func allEquivalent(_, prompt string) string {
 	_ = json.Unmarshal([]byte(prompt), &q)
 	var verdicts []string
 	for _, c := range q.Candidates {
-		verdicts = append(verdicts, fmt.Sprintf(`{"number":%d,"reason":"the model says so","kind":"bug","relation":"equivalent","confidence":0.97}`, c.Number))
+		verdicts = append(verdicts, fmt.Sprintf(`"%d":{"reason":"the model says so","kind":"bug","relation":"equivalent","confidence":0.97}`, c.Number))
 	}
-	return `{"item_kind":"bug","verdicts":[` + strings.Join(verdicts, ",") + `]}`
+	return `{"item_kind":"bug","verdicts":{` + strings.Join(verdicts, ",") + `}}`
 }
 
 func TestMaintainerListIsOffered(t *testing.T) {

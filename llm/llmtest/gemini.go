@@ -89,7 +89,7 @@ func (gemini) parseGenerate(call Call, body []byte) (Call, error) {
 		return call, errors.New("contents must not be empty")
 	}
 	last := req.Contents[len(req.Contents)-1]
-	call.System, call.Prompt = req.System.text(), last.text()
+	call.System, call.Prompt, call.schema = req.System.text(), last.text(), req.Config.Schema
 	switch {
 	case last.Role != "user" || call.Prompt == "":
 		return call, errors.New("the last turn must be the user's, with text")

@@ -96,6 +96,7 @@ func (openAI) parseChat(body []byte) (Call, error) {
 	case f.Named.Schema == nil || f.Named.Schema.Type != "object":
 		return call, errors.New("the schema's root must be an object")
 	case f.Named.Strict:
+		call.schema = f.Named.Schema
 		return call, f.Named.Schema.check(strictRule)
 	}
 	return call, nil

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
-// schema has the keywords that both services know; decoding refuses the rest.
+// schema has the keywords that every service takes; decoding refuses the rest.
 type schema struct {
+	Ref                  string             `json:"$ref"`
+	Defs                 map[string]*schema `json:"$defs"`
 	Type                 string             `json:"type"`
 	Description          string             `json:"description"`
 	Enum                 []string           `json:"enum"`
@@ -19,25 +22,63 @@ type schema struct {
 	PropertyOrdering     []string           `json:"propertyOrdering"`
 }
 
-// check applies a provider's rule to every object in s.
+// maxEnumValues is OpenAI's limit for a whole schema.
+const maxEnumValues = 1000
+
+// check applies a provider's rule to every object in a whole schema.
 func (s *schema) check(rule func(object *schema) error) error {
-	if s == nil {
-		return errors.New("a schema is missing")
-	}
-	switch s.Type {
-	case "string", "integer", "number", "boolean":
-		return nil
-	case "array":
-		return s.Items.check(rule)
-	case "object":
-		for name, property := range s.Properties {
-			if err := property.check(rule); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
+	enumValues := 0
+	var walk func(*schema) error
+	walk = func(part *schema) error {
+		switch {
+		case part == nil:
+			return errors.New("a schema is missing")
+		case part.Ref != "" && (part.Type != "" || part.Description != "" || s.target(part) == nil):
+			return fmt.Errorf("$ref %q must stand alone, and name a definition", part.Ref)
+		}
+		if enumValues += len(part.Enum); enumValues > maxEnumValues {
+			return errors.New("the schema has too many enum values")
+		}
+		switch {
+		case part.Ref != "", slices.Contains([]string{"string", "integer", "number", "boolean"}, part.Type):
+			return nil
+		case part.Type == "array":
+			return walk(part.Items)
+		case part.Type != "object":
+			return fmt.Errorf("unknown type %q", part.Type)
+		}
+		for _, members := range []map[string]*schema{part.Properties, part.Defs} {
+			for name, member := range members {
+				if err := walk(member); err != nil {
+					return fmt.Errorf("%s: %w", name, err)
+				}
 			}
 		}
-		return rule(s)
+		return rule(part)
 	}
-	return fmt.Errorf("unknown type %q", s.Type)
+	return walk(s)
+}
+
+// target is the definition in the whole schema s to which part refers.
+func (s *schema) target(part *schema) *schema {
+	return s.Defs[strings.TrimPrefix(part.Ref, "#/$defs/")]
+}
+
+// least is the laziest value that a part of the whole schema s allows.
+func (s *schema) least(part *schema) any {
+	switch {
+	case part.Ref != "":
+		return s.least(s.target(part))
+	case len(part.Enum) > 0:
+		return part.Enum[0]
+	case part.Type != "object":
+		return map[string]any{"string": "", "integer": 0, "number": 0, "boolean": false, "array": []any{}}[part.Type]
+	}
+	object := make(map[string]any)
+	for _, name := range part.Required {
+		object[name] = s.least(part.Properties[name])
+	}
+	return object
 }
 
 func (s *schema) hasExactly(names []string) bool {

@@ -27,7 +27,8 @@ type Options struct {
 	// Embed gives a text's vector, which is sent as it is. Nil gives a hashed bag
 	// of words of the size asked for, in which texts that share words are near.
 	Embed func(text string) []float32
-	// Generate gives the reply. Nil gives "{}".
+	// Generate gives the reply. Nil gives the least that the schema allows, like a
+	// model that only the server's grammar keeps in line, or "{}" without one.
 	Generate func(system, prompt string) string
 	// Delay is how long each valid call takes.
 	Delay time.Duration
@@ -47,6 +48,7 @@ type Call struct {
 	System, Prompt string
 
 	dimensions int
+	schema     *schema
 }
 
 // Counts is what a server has been asked, failed calls included.
@@ -205,10 +207,14 @@ func (s *Server) embed(call Call) [][]float32 {
 }
 
 func (s *Server) generate(call Call) string {
-	if s.opts.Generate == nil {
+	switch {
+	case s.opts.Generate != nil:
+		return s.opts.Generate(call.System, call.Prompt)
+	case call.schema == nil:
 		return "{}"
 	}
-	return s.opts.Generate(call.System, call.Prompt)
+	text, _ := json.Marshal(call.schema.least(call.schema)) // it holds only plain values
+	return string(text)
 }
 
 // decodeStrictly refuses unknown fields, as both services do.

@@ -31,6 +31,8 @@ func TestTheServerRefusesWhatTheServicesRefuse(t *testing.T) {
 		{"/v1/chat/completions", Key, chat(`{"type":"string"}`), "root must be an object"},
 		{"/v1/chat/completions", Key, chat(`{"type":"object"}`), "additionalProperties"},
 		{"/v1/chat/completions", Key, chat(`{"type":"object","additionalProperties":false,"properties":{"a":{"type":"string"}}}`), "every property"},
+		{"/v1/chat/completions", Key, chat(`{"type":"object","properties":{"a":{"$ref":"#/$defs/b"}}}`), "name a definition"},
+		{"/v1/chat/completions", Key, chat(`{"type":"object","properties":{"a":{"type":"string","enum":[` + strings.Repeat(`"x",`, 1000) + `"x"]}}}`), "too many enum"},
 	} {
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+c.path, strings.NewReader(c.body))
 		if err != nil {

@@ -12,18 +12,26 @@ import (
 
 const classInvalidReply = "invalid_reply"
 
-// replySchema is the form that judge.Question.Read takes. The reason comes
-// before the relation so that the model gives it first.
-var replySchema = &llm.Schema{Type: llm.Object, Properties: []llm.Property{
-	{Name: "item_kind", Schema: enumSchema(judge.Kinds())},
-	{Name: "verdicts", Schema: &llm.Schema{Type: llm.Array, Items: &llm.Schema{Type: llm.Object, Properties: []llm.Property{
-		{Name: "number", Schema: &llm.Schema{Type: llm.Integer}},
-		{Name: "reason", Schema: &llm.Schema{Type: llm.String}},
-		{Name: "kind", Schema: enumSchema(judge.Kinds())},
-		{Name: "relation", Schema: enumSchema(triage.Relations())},
-		{Name: "confidence", Schema: &llm.Schema{Type: llm.Number, Description: "from 0 to 1"}},
-	}}}},
+// verdictSchema has the reason before the relation, so that the model gives it first.
+var verdictSchema = &llm.Schema{Name: "verdict", Type: llm.Object, Properties: []llm.Property{
+	{Name: "reason", Schema: &llm.Schema{Type: llm.String}},
+	{Name: "kind", Schema: enumSchema(judge.Kinds())},
+	{Name: "relation", Schema: enumSchema(triage.Relations())},
+	{Name: "confidence", Schema: &llm.Schema{Type: llm.Number, Description: "from 0 to 1"}},
 }}
+
+// replySchema is the form that q.Read takes. Each candidate is a required key, so
+// a server that enforces the schema lets no model skip, repeat or invent one.
+func replySchema(q judge.Question) *llm.Schema {
+	verdicts := &llm.Schema{Type: llm.Object}
+	for _, key := range q.Keys() {
+		verdicts.Properties = append(verdicts.Properties, llm.Property{Name: key, Schema: verdictSchema})
+	}
+	return &llm.Schema{Type: llm.Object, Properties: []llm.Property{
+		{Name: "item_kind", Schema: enumSchema(judge.Kinds())},
+		{Name: "verdicts", Schema: verdicts},
+	}}
+}
 
 func enumSchema[T ~string](values []T) *llm.Schema {
 	schema := &llm.Schema{Type: llm.String}
@@ -47,7 +55,7 @@ func (b *bench) ask(ctx context.Context, d docket, missing []int, verdicts []tri
 	var reply llm.Reply
 	failure, err := b.meter.call(result, func() (_ llm.Usage, err error) {
 		reply, err = b.generator.Generate(ctx, llm.Request{
-			System: b.instructions(), Prompt: prompt, Name: "verdicts", Schema: replySchema,
+			System: b.instructions(), Prompt: prompt, Name: "verdicts", Schema: replySchema(question),
 		})
 		return reply.Usage, err
 	})

@@ -216,7 +216,7 @@ func TestAJudgeOfCardsCannotNameAStranger(t *testing.T) {
 	f.save(reports(2, 1)...)
 	f.useJudge(llm.Gemini, llmtest.Options{Generate: func(system, prompt string) string {
 		reply := extractor(faithful).Generate(system, prompt)
-		return strings.Replace(reply, `"verdicts":[`, `"verdicts":[{"number":999,"reason":"","kind":"bug","relation":"equivalent","confidence":1},`, 1)
+		return strings.Replace(reply, `"verdicts":{`, `"verdicts":{"999":{"reason":"","kind":"bug","relation":"equivalent","confidence":1},`, 1)
 	}})
 	if outcome := f.runIn(issueCards, analyze.Options{}); len(outcome.Boards[0].Clusters.Edges) > 0 || total(outcome.Reports, pipeline.Failed) == 0 {
 		t.Errorf("edges %v; %v", outcome.Boards[0].Clusters.Edges, outcome.Reports)

@@ -88,7 +88,7 @@ func TestDetectBelievesAModelOnlyFromItsThresholdAndWithoutAVeto(t *testing.T) {
 		answer(c.old, c.replacement)
 		f.expectDetected(triage.SourceRaw, analyze.Subject{Number: 101}, c.want, c.of)
 	}
-	answer(`"number":100`, `"number":7`)
+	answer(`"100":`, `"7":`)
 	if found, err := analyze.Detect(t.Context(), f.env, triage.SourceRaw, analyze.Subject{Number: 101}, analyze.Options{}); err == nil {
 		t.Errorf("an invalid reply gave %s", found.Verdict)
 	}

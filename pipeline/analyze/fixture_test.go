@@ -163,7 +163,7 @@ func alwaysRight(_, prompt string) string {
 		if bugOf(c.Number) == bugOf(q.Item.Number) {
 			relation = triage.Equivalent
 		}
-		verdicts = append(verdicts, fmt.Sprintf(`{"number":%d,"reason":"so it is","kind":"bug","relation":%q,"confidence":0.97}`, c.Number, relation))
+		verdicts = append(verdicts, fmt.Sprintf(`"%d":{"reason":"so it is","kind":"bug","relation":%q,"confidence":0.97}`, c.Number, relation))
 	}
-	return `{"item_kind":"bug","verdicts":[` + strings.Join(verdicts, ",") + `]}`
+	return `{"item_kind":"bug","verdicts":{` + strings.Join(verdicts, ",") + `}}`
 }

@@ -62,7 +62,7 @@ func TestAnInvalidReplyIsAFailureThatIsRetried(t *testing.T) {
 		var healed atomic.Bool
 		f.useJudge(llm.OpenAI, llmtest.Options{Generate: func(system, prompt string) string {
 			if bugOf(questionIn(prompt).Item.Number) == 1 && !healed.Load() {
-				return `{"item_kind":"bug","verdicts":[{"number":999,"reason":"","kind":"bug","relation":"equivalent","confidence":1}]}`
+				return `{"item_kind":"bug","verdicts":{"999":{"reason":"","kind":"bug","relation":"equivalent","confidence":1}}}`
 			}
 			return alwaysRight(system, prompt)
 		}})

@@ -117,9 +117,9 @@ func (f *fixture) useModel(relate func(item, candidate string) triage.Relation) 
 			_ = json.Unmarshal([]byte(prompt), &q)
 			var verdicts []string
 			for _, c := range q.Candidates {
-				verdicts = append(verdicts, fmt.Sprintf(`{"number":%d,"reason":"r","kind":"other","relation":%q,"confidence":0.98}`, c.Number, relate(q.Item.Body, c.Body)))
+				verdicts = append(verdicts, fmt.Sprintf(`"%d":{"reason":"r","kind":"other","relation":%q,"confidence":0.98}`, c.Number, relate(q.Item.Body, c.Body)))
 			}
-			return `{"item_kind":"other","verdicts":[` + strings.Join(verdicts, ",") + `]}`
+			return `{"item_kind":"other","verdicts":{` + strings.Join(verdicts, ",") + `}}`
 		},
 	})
 	var err error

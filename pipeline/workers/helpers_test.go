@@ -126,9 +126,9 @@ func alwaysRight(system, prompt string) string {
 		if c.Number/10 == q.Item.Number/10 {
 			relation = triage.Equivalent
 		}
-		verdicts = append(verdicts, fmt.Sprintf(`{"number":%d,"reason":"so it is","kind":"bug","relation":%q,"confidence":0.97}`, c.Number, relation))
+		verdicts = append(verdicts, fmt.Sprintf(`"%d":{"reason":"so it is","kind":"bug","relation":%q,"confidence":0.97}`, c.Number, relation))
 	}
-	return `{"item_kind":"bug","verdicts":[` + strings.Join(verdicts, ",") + `]}`
+	return `{"item_kind":"bug","verdicts":{` + strings.Join(verdicts, ",") + `}}`
 }
 
 func (t *team) server(opts llmtest.Options) *llmtest.Server {

@@ -14,9 +14,9 @@ import (
 
 var question = judge.Question{Item: judge.Exhibit{Number: 9}, Candidates: []judge.Exhibit{{Number: 5}, {Number: 2}}}
 
-const validReply = `{"item_kind":"bug","verdicts":[
-	{"number":2,"reason":"asks for a flag","kind":"request","relation":"subset","confidence":0.9},
-	{"number":5,"reason":"","kind":"other","relation":"unrelated","confidence":1}]}`
+const validReply = `{"item_kind":"bug","verdicts":{
+	"2":{"reason":"asks for a flag","kind":"request","relation":"subset","confidence":0.9},
+	"5":{"reason":"","kind":"other","relation":"unrelated","confidence":1}}}`
 
 func TestReadFollowsTheQuestionsOrder(t *testing.T) {
 	got, err := question.Read(validReply)
@@ -32,11 +32,12 @@ func TestReadFollowsTheQuestionsOrder(t *testing.T) {
 func TestAnyFlawVoidsAReply(t *testing.T) {
 	for name, edit := range map[string][2]string{
 		"not JSON":           {`{"item_kind"`, `Sure! {"item_kind"`},
-		"text after it":      {`1}]}`, `1}]} {}`},
-		"a stranger":         {`"number":5`, `"number":6`},
-		"the item itself":    {`"number":5`, `"number":9`},
-		"one judged twice":   {`"number":5`, `"number":2`},
-		"one left out":       {`{"number":2,"reason":"asks for a flag","kind":"request","relation":"subset","confidence":0.9},`, ``},
+		"text after it":      {`1}}}`, `1}}} {}`},
+		"a stranger":         {`"5":`, `"6":`},
+		"the item itself":    {`"5":`, `"9":`},
+		"one judged twice":   {`"5":`, `"2":{"reason":"","kind":"bug","relation":"equivalent","confidence":1},"5":`},
+		"no verdicts":        {`"verdicts":`, `"verdicts":null,"other":`},
+		"one left out":       {`"2":{"reason":"asks for a flag","kind":"request","relation":"subset","confidence":0.9},`, ``},
 		"unknown relation":   {`"subset"`, `"duplicate"`},
 		"no relation":        {`"relation":"subset",`, ``},
 		"no confidence":      {`,"confidence":0.9`, ``},

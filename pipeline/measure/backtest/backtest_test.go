@@ -93,10 +93,10 @@ func TestVetoesAreChargedForWhatTheyLose(t *testing.T) {
 		relations := map[bool]triage.Relation{false: triage.Unrelated, true: triage.Equivalent}
 		var verdicts []string
 		for _, c := range q.Candidates {
-			verdicts = append(verdicts, fmt.Sprintf(`{"number":%d,"reason":"","kind":%q,"relation":%q,"confidence":0.87}`,
+			verdicts = append(verdicts, fmt.Sprintf(`"%d":{"reason":"","kind":%q,"relation":%q,"confidence":0.87}`,
 				c.Number, kinds[c.Number == 5], relations[c.Number%3 == q.Item.Number%3]))
 		}
-		return fmt.Sprintf(`{"item_kind":%q,"verdicts":[%s]}`, kinds[q.Item.Number == 5], strings.Join(verdicts, ","))
+		return fmt.Sprintf(`{"item_kind":%q,"verdicts":{%s}}`, kinds[q.Item.Number == 5], strings.Join(verdicts, ","))
 	}})
 	var err error
 	if env.Generator, err = llm.NewGenerator(t.Context(), server.Config(llm.OpenAI)); err != nil {
