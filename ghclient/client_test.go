@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -67,12 +66,10 @@ func TestEachKindOfHostGetsItsAddressesAndTheToken(t *testing.T) {
 const childVariable = "GHCLIENT_TEST_CHILD"
 
 func runAsChild() int {
-	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
-	defer cancel()
 	client, err := ghclient.New(ghclient.Options{})
 	login := ""
 	if err == nil {
-		login, err = client.Viewer(ctx)
+		login, err = client.Viewer(context.Background())
 	}
 	if err != nil {
 		fmt.Print(err)

@@ -43,6 +43,7 @@ func TestFileKeepsItsPathWithinTheRepository(t *testing.T) {
 	w := newWorld(t, sandbox.Options{}, triage.Item{Type: triage.PullRequest, Number: 1, HeadCommit: "abc"})
 	const odd = "docs/50% off? #1.md"
 	w.SetDiff(1, sandbox.File{FileChange: intent.FileChange{Path: odd}, Content: "héllo"})
+	w.Rename("acme", "gadget") // so the path must survive a redirect too
 	for path, want := range map[string]string{odd: "héllo", "missing": "", "../collaborators": ""} {
 		if got, err := w.client.File(t.Context(), repo, "abc", path); got != want || err != nil {
 			t.Errorf("%s: %q, %v", path, got, err)

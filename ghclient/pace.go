@@ -68,7 +68,7 @@ func (c *Client) awaitWrite(ctx context.Context) error {
 	c.mu.Unlock()
 	switch {
 	case left > writeGap:
-		waited, err = true, c.wait(ctx, left, "GitHub allows 500 writes an hour")
+		waited, err = true, c.Wait(ctx, left, "GitHub allows 500 writes an hour")
 	case left > 0:
 		err = c.sleep(ctx, left)
 	}

@@ -70,9 +70,23 @@ func TestListsThatWereCutShortCountAsUnknown(t *testing.T) {
 	if it := listAll(t, w.client, ghclient.PageRequest{Type: triage.PullRequest, Files: true})[0]; it.AssigneesKnown || it.Files != nil {
 		t.Errorf("got %+v", it)
 	}
-	w.failNext(1, sandbox.Reaction{Fault: sandbox.WithheldAssignees})
-	if it := listAll(t, w.client, ghclient.PageRequest{Type: triage.Issue})[0]; it.AssigneesKnown {
-		t.Error("withheld assignees were taken for none")
+	for _, fault := range []sandbox.Fault{sandbox.WithheldAssignees, sandbox.WithheldAssignee} {
+		w.failNext(1, sandbox.Reaction{Fault: fault})
+		if it := listAll(t, w.client, ghclient.PageRequest{Type: triage.Issue})[0]; it.AssigneesKnown {
+			t.Errorf("%s: taken for none", fault)
+		}
+	}
+}
+
+func TestAPageOfTheLargestBodiesArrivesWhole(t *testing.T) {
+	items := backlog(triage.Issue, 1, 50)
+	body := strings.Repeat("界x", 256<<10/4)
+	for i := range items {
+		items[i].Body = body
+	}
+	got := listAll(t, newWorld(t, sandbox.Options{}, items...).client, ghclient.PageRequest{Type: triage.Issue})
+	if len(got) != len(items) || slices.ContainsFunc(got, func(it triage.Item) bool { return it.Body != body }) {
+		t.Errorf("got %d items, or a body that differs", len(got))
 	}
 }
 
@@ -196,15 +210,15 @@ func TestCommentsSince(t *testing.T) {
 }
 
 func TestRepository(t *testing.T) {
-	w := newWorld(t, sandbox.Options{ID: 42})
-	w.Rename("Acme-Inc", "gadget")
+	var w *world
 	want := ghclient.Repository{
 		ID: 42, Repo: triage.Repo{Host: repo.Host, Owner: "Acme-Inc", Name: "gadget"}, Permission: ghclient.PermissionWrite, ServerTime: epoch,
 	}
-	for _, fault := range []sandbox.Fault{"", sandbox.NotFound} { // GraphQL may or may not know the old name
-		w.failNext(1, sandbox.Reaction{Fault: fault})
+	for _, strict := range []bool{false, true} {
+		w = newWorld(t, sandbox.Options{ID: 42, StrictNames: strict})
+		w.Rename("Acme-Inc", "gadget")
 		if got, err := w.client.Repository(t.Context(), repo); err != nil || got != want || got.CheckWritable() != nil {
-			t.Errorf("%q: got %+v, %v", fault, got, err)
+			t.Errorf("strict names %v: got %+v, %v", strict, got, err)
 		}
 	}
 	_, err := w.client.Repository(t.Context(), triage.Repo{Host: repo.Host, Owner: "acme", Name: "typo"})
@@ -227,7 +241,9 @@ func TestCollaborators(t *testing.T) {
 		people = append(people, sandbox.Collaborator{Login: fmt.Sprint("reader", i), Permission: ghclient.PermissionRead})
 	}
 	people = append(people, []sandbox.Collaborator{
-		{Login: "wen", Permission: ghclient.PermissionWrite}, {Login: "mo", Permission: ghclient.PermissionMaintain},
+		{Login: "wen", Permission: ghclient.PermissionWrite, CustomRole: "releaser"},
+		{Login: "rae", Permission: ghclient.PermissionRead, CustomRole: "admin"},
+		{Login: "mo", Permission: ghclient.PermissionMaintain},
 		{Login: "ada", Permission: ghclient.PermissionAdmin}, {Login: "tri", Permission: ghclient.PermissionTriage}, {Login: "unsure"},
 	}...)
 	want := triage.Maintainers{Origin: triage.FromCollaborators, Logins: []string{"ada", "mo", "wen"}, Uncertain: []string{"unsure"}}

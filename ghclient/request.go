@@ -71,12 +71,12 @@ func (c *Client) do(ctx context.Context, req request) (*response, error) {
 		case req.write || setback.lasting || retries == maxRetries || setback.wait > maxLimitWait:
 			return nil, fmt.Errorf("%w at %s (%s); check the connection and run the command again", ErrUnavailable, c.host, cause)
 		case setback.heavy && req.divisible:
-			if err := c.wait(ctx, max(setback.wait, c.backoff(0)), "GitHub timed out; asking for less at a time"); err != nil {
+			if err := c.Wait(ctx, max(setback.wait, c.backoff(0)), "GitHub timed out; asking for less at a time"); err != nil {
 				return nil, err
 			}
 			return nil, errTooHeavy
 		default:
-			if err := c.wait(ctx, max(setback.wait, c.backoff(retries)), "GitHub did not answer ("+cause+")"); err != nil {
+			if err := c.Wait(ctx, max(setback.wait, c.backoff(retries)), "GitHub did not answer ("+cause+")"); err != nil {
 				return nil, err
 			}
 			retries++

@@ -56,13 +56,15 @@ func (r *response) hasData() bool { return len(r.Data) > 0 && string(r.Data) != 
 
 func (r *response) quotaSpent() bool { return r.header.Get("X-Ratelimit-Remaining") == "0" }
 
-// untilReset is measured by the server's clock, since ours may be wrong.
+// untilReset is measured by the server's clock, since ours may be wrong. It is zero
+// if the reset is unknown or has passed, and so says nothing of when a limit ends.
 func (r *response) untilReset() time.Duration {
 	reset, err := strconv.ParseInt(r.header.Get("X-Ratelimit-Reset"), 10, 64)
-	if err != nil {
+	left := time.Unix(reset, 0).Sub(r.time)
+	if err != nil || left < 0 {
 		return 0
 	}
-	return max(0, time.Unix(reset, 0).Sub(r.time)) + time.Second
+	return left + time.Second
 }
 
 // askedWait is how long the server asks to be left alone; zero if it does not say.

@@ -25,6 +25,7 @@ var limits = map[sandbox.Fault][]time.Duration{
 	sandbox.PrimaryLimitNoData:  {untilReset, untilReset},
 	sandbox.SecondaryLimit429:   {90 * time.Second, 90 * time.Second},
 	sandbox.SecondaryLimit403:   {time.Minute, 2 * time.Minute},
+	sandbox.OverdueReset:        {time.Minute, 2 * time.Minute},
 	sandbox.SecondaryLimit200:   {time.Minute, 2 * time.Minute},
 	sandbox.SubmittedTooQuickly: {time.Minute, 2 * time.Minute},
 }
@@ -116,7 +117,7 @@ func TestAWrongLocalClockDoesNotChangeAWait(t *testing.T) {
 func TestARealWaitCanBeCancelled(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	w.failNext(1, sandbox.Reaction{Fault: sandbox.PrimaryLimit403})
-	client, err := ghclient.New(ghclient.Options{Token: token, Transport: w.Transport()})
+	client, err := ghclient.New(ghclient.Options{Token: token, Transport: w.Transport(), Now: w.now})
 	if err != nil {
 		t.Fatal(err)
 	}

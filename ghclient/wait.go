@@ -32,8 +32,8 @@ func recheck(ctx context.Context) error {
 	return nil
 }
 
-// wait announces a wait and sits it out.
-func (c *Client) wait(ctx context.Context, d time.Duration, why string) error {
+// Wait announces a wait and sits it out.
+func (c *Client) Wait(ctx context.Context, d time.Duration, why string) error {
 	c.log.DebugContext(ctx, "waiting for GitHub", "why", why, "duration_ms", d.Milliseconds())
 	if notice, _ := ctx.Value(noticeKey{}).(func(time.Time, string)); notice != nil {
 		notice(c.now().Add(d), why)
@@ -91,7 +91,7 @@ func (c *Client) sitOutPause(ctx context.Context, q quota) (waited bool, err err
 	if left <= 0 {
 		return false, nil
 	}
-	if err := c.wait(ctx, left, p.why); err != nil {
+	if err := c.Wait(ctx, left, p.why); err != nil {
 		return true, err
 	}
 	c.mu.Lock()

@@ -184,6 +184,9 @@ func TestWhichFailuresHitEveryRow(t *testing.T) {
 		"canonical deleted": {"", func(w *world) {
 			w.react(func(sandbox.Operation) sandbox.Reaction { w.Delete(1); return sandbox.Reaction{} })
 		}, closeIssue, ghclient.ErrItemGone, false},
+		"refused": {"", func(w *world) { w.failNext(1, sandbox.Reaction{Fault: sandbox.Unprocessable}) },
+			closeIssue, ghclient.ErrRefused, false},
+		"branch deleted":      {"", func(w *world) { w.DeleteBranch(4) }, writes["reopen"], ghclient.ErrRefused, false},
 		"already fixed":       {"", func(w *world) { w.Close(2, triage.ReasonCompleted) }, closeIssue, ghclient.ErrUnexpectedState, false},
 		"closed into another": {"", func(w *world) { w.Add(triage.Item{Number: 9}); w.CloseAsDuplicate(2, 9) }, closeIssue, ghclient.ErrUnexpectedState, false},
 		"merged":              {"", func(w *world) { w.Merge(3) }, writes["close pull"], ghclient.ErrUnexpectedState, false},
@@ -215,7 +218,7 @@ func TestImpossibleWritesAreNotSent(t *testing.T) {
 
 func TestWritesKeepToGitHubsPaceAndTheEstimate(t *testing.T) {
 	const workers, each = 4, 130
-	w := writable(t, sandbox.Options{})
+	w := writable(t, sandbox.Options{LimitWrites: true})
 	estimate := w.client.WriteTime(workers * each)
 	notices := 0
 	ctx := ghclient.WithWaitNotice(t.Context(), func(time.Time, string) { notices++ })
@@ -241,6 +244,28 @@ func TestWritesKeepToGitHubsPaceAndTheEstimate(t *testing.T) {
 	}
 	if took := w.now().Sub(epoch); took != estimate || took != time.Hour+19*time.Second || notices != 1 {
 		t.Errorf("took %v with %d notices; estimated %v", took, notices, estimate)
+	}
+}
+
+func TestAnotherProcessHasUsedUpTheHoursWrites(t *testing.T) {
+	w := writable(t, sandbox.Options{LimitWrites: true})
+	for i := range 501 {
+		if i == 500 {
+			w.client, w.sleeps = w.connect(t, repo.Host, w.Transport()), nil
+		}
+		if err := comment(t.Context(), w); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(w.Writes()) != 501 || len(w.sleeps) != 6 {
+		t.Errorf("%d writes, the last after waits of %v", len(w.Writes()), w.sleeps)
+	}
+}
+
+func TestTheLongestCommentIsTaken(t *testing.T) {
+	w := writable(t, sandbox.Options{})
+	if _, err := w.client.Comment(t.Context(), w.item(1), strings.Repeat("界", 65535)); err != nil {
+		t.Error(err)
 	}
 }
 

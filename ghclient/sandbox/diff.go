@@ -53,10 +53,14 @@ func (s *Server) routeDiff(r *http.Request, owner, name, resource string) (call,
 	}
 	run := c.run
 	c.run = func(fault Fault) *answer {
-		if current, former := s.isNamed(owner, name); !current && !former {
+		switch current, former := s.isNamed(owner, name); {
+		case current:
+			return run(fault)
+		case former:
+			return s.moved(r, resource)
+		default:
 			return restError(http.StatusNotFound, "Not Found")
 		}
-		return run(fault)
 	}
 	return c, run != nil && r.Method == http.MethodGet
 }

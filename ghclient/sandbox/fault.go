@@ -11,7 +11,7 @@ type Operation struct {
 	// Name is that of the GraphQL operation. The client's are Viewer, Repository,
 	// Issues, Pulls, Items, Comments and Reopens; and the writes Comment, CloseDuplicate,
 	// CloseNotPlanned, ClosePull, ReopenIssue and ReopenPull. The REST reads are
-	// named Collaborators and RepositoryName.
+	// named Collaborators, RepositoryName, Diff and File.
 	Name  string
 	Write bool
 	// Number is the item that is written to, or whose comments are read.
@@ -29,6 +29,8 @@ type Reaction struct {
 	// AfterEffect lets a write take effect before the fault hides its answer.
 	// GitHub does that only with the faults that are not refusals.
 	AfterEffect bool
+	// EffectAfter lets a write take effect this long after the fault has answered it.
+	EffectAfter time.Duration
 	// Then runs after any effect, before the answer is sent.
 	Then func()
 }
@@ -55,6 +57,8 @@ const (
 	SecondaryLimit429   Fault = "secondary limit, 429 with Retry-After of 90 seconds"
 	SecondaryLimit200   Fault = "secondary limit, 200"
 	SubmittedTooQuickly Fault = "submitted too quickly"
+	// OverdueReset is a primary limit that has outlasted the reset that it names.
+	OverdueReset Fault = "primary limit, with a reset in the past"
 	// LastOfQuota is a good answer that leaves no quota.
 	LastOfQuota Fault = "last of the quota"
 )
@@ -77,6 +81,8 @@ const (
 	WithheldItem Fault = "withheld item"
 	// WithheldAssignees nulls every item's list of assignees.
 	WithheldAssignees Fault = "withheld assignees"
+	// WithheldAssignee nulls the entries of those lists instead.
+	WithheldAssignee Fault = "withheld assignee"
 )
 
 // Refusals that waiting does not lift.
@@ -84,6 +90,8 @@ const (
 	BadCredentials Fault = "401"
 	Forbidden      Fault = "forbidden"
 	NotFound       Fault = "not found"
+	// Unprocessable is one way that GitHub might answer a close of a closed item.
+	Unprocessable Fault = "unprocessable"
 )
 
 const (
@@ -109,7 +117,7 @@ func (f Fault) replacement(field string) *answer {
 		return result{Data: map[string]any{field: nil}, Errors: []*queryError{{Type: kind, Message: message, Path: []any{field}}}}
 	}
 	switch f {
-	case PrimaryLimit403:
+	case PrimaryLimit403, OverdueReset:
 		return restError(http.StatusForbidden, primaryMessage)
 	case PrimaryLimit429:
 		return restError(http.StatusTooManyRequests, primaryMessage)
@@ -143,6 +151,8 @@ func (f Fault) replacement(field string) *answer {
 		return either(http.StatusForbidden, nulled("FORBIDDEN", forbiddenMessage))
 	case NotFound:
 		return either(http.StatusNotFound, nulled("NOT_FOUND", "Not Found"))
+	case Unprocessable:
+		return either(http.StatusUnprocessableEntity, nulled("UNPROCESSABLE", "Could not make the change."))
 	default:
 		return nil
 	}
@@ -155,6 +165,9 @@ func (f Fault) setLimitHeaders(h http.Header, now time.Time) {
 	switch f {
 	case PrimaryLimit403, PrimaryLimit429, PrimaryLimit200, PrimaryLimitNoData, LastOfQuota:
 		h.Set("X-Ratelimit-Remaining", "0")
+	case OverdueReset:
+		h.Set("X-Ratelimit-Remaining", "0")
+		h.Set("X-Ratelimit-Reset", strconv.FormatInt(now.Add(-time.Second).Unix(), 10))
 	case SecondaryLimit429:
 		h.Set("Retry-After", "90")
 	}

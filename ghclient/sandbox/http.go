@@ -45,19 +45,26 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
-	hook := s.hook
+	s.landLateWrites()
+	hook, tooFast := s.hook, c.op.Write && s.writesTooFast()
 	s.mu.Unlock()
 	var reaction Reaction
 	if hook != nil {
 		reaction = hook(c.op)
 	}
+	if tooFast {
+		reaction = Reaction{Fault: SecondaryLimit403}
+	}
 
 	reply := reaction.Fault.replacement(c.field)
-	if reply == nil || reaction.AfterEffect {
-		s.mu.Lock()
+	s.mu.Lock()
+	switch {
+	case reply == nil, reaction.AfterEffect:
 		reply = cmp.Or(reply, c.run(reaction.Fault))
-		s.mu.Unlock()
+	case reaction.EffectAfter > 0:
+		s.late = append(s.late, lateWrite{s.now().Add(reaction.EffectAfter), c.run})
 	}
+	s.mu.Unlock()
 	if reaction.Then != nil {
 		reaction.Then()
 	}
@@ -92,13 +99,18 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) (call, *answer) {
 		case current:
 			return s.collaboratorPage(r)
 		case former:
-			moved := restError(http.StatusMovedPermanently, "Moved Permanently")
-			moved.header = map[string]string{"Location": s.restURL(r, resource, r.URL.Query())}
-			return moved
+			return s.moved(r, resource)
 		default:
 			return restError(http.StatusNotFound, "Not Found")
 		}
 	}}, nil
+}
+
+// moved redirects a request for a resource under a former name.
+func (s *Server) moved(r *http.Request, resource string) *answer {
+	moved := restError(http.StatusMovedPermanently, "Moved Permanently")
+	moved.header = map[string]string{"Location": s.restURL(r, resource, r.URL.Query())}
+	return moved
 }
 
 // restURL is the address of one of the repository's resources, as the client
@@ -130,7 +142,7 @@ func (s *Server) collaboratorPage(r *http.Request) *answer {
 	for _, p := range s.collaborators[min((page-1)*size, len(s.collaborators)):min(page*size, len(s.collaborators))] {
 		person := map[string]any{"login": p.Login, "type": "User"}
 		if role := p.Permission; role != "" {
-			person["role_name"] = strings.ToLower(string(role))
+			person["role_name"] = cmp.Or(p.CustomRole, strings.ToLower(string(role)))
 			person["permissions"] = map[string]bool{
 				"pull": true, "triage": role != ghclient.PermissionRead, "push": canPush(role),
 				"maintain": role == ghclient.PermissionMaintain || role == ghclient.PermissionAdmin,

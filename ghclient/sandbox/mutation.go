@@ -3,10 +3,14 @@ package sandbox
 import (
 	"cmp"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"dupcanon/ghclient"
 	"dupcanon/triage"
 )
+
+const maxCommentRunes = 65536
 
 func (v *view) mutation() object {
 	return object{
@@ -48,6 +52,9 @@ func (v *view) postComment(r *record, input arguments) any {
 	if r.Locked && !canPush(v.opts.Permission) {
 		return failure("UNPROCESSABLE", "Unable to create comment because issue is locked.")
 	}
+	if utf8.RuneCountInString(input.text("body")) > maxCommentRunes {
+		return failure("UNPROCESSABLE", "Body is too long (maximum is %d characters)", maxCommentRunes)
+	}
 	comment := v.addComment(r, v.opts.Viewer, input.text("body"))
 	v.wrote(r, Write{Kind: WroteComment, Body: comment.Body})
 	return object{"commentEdge": object{"node": commentObject(comment)}}
@@ -80,7 +87,7 @@ func (v *view) reopenItem(r *record, _ arguments) any {
 	if err := v.checkTriager(); err != nil {
 		return err
 	}
-	if r.State == triage.StateMerged {
+	if r.State == triage.StateMerged || r.branchGone {
 		return failure("UNPROCESSABLE", "Could not open the pull request.")
 	}
 	if v.reopen(r) {
@@ -107,4 +114,32 @@ func (v *view) wrote(r *record, w Write) {
 	w.Number, w.At = r.Number, v.now()
 	r.UpdatedAt = w.At
 	v.writes = append(v.writes, w)
+}
+
+// writesTooFast reports whether one more write would break a limit on creating content.
+func (s *Server) writesTooFast() bool {
+	within := func(n int, d time.Duration) bool {
+		return len(s.writes) >= n && s.now().Sub(s.writes[len(s.writes)-n].At) < d
+	}
+	return s.opts.LimitWrites && (within(80, time.Minute) || within(500, time.Hour))
+}
+
+// lateWrite is a write that has been answered with a fault, and is yet to take effect.
+type lateWrite struct {
+	due time.Time
+	run func(Fault) *answer
+}
+
+// landLateWrites makes those that are due. The sandbox has no timers, so this
+// waits for the next request or the next act of a person.
+func (s *Server) landLateWrites() {
+	var pending []lateWrite
+	for _, w := range s.late {
+		if w.due.After(s.now()) {
+			pending = append(pending, w)
+		} else {
+			w.run("")
+		}
+	}
+	s.late = pending
 }

@@ -13,6 +13,7 @@ import (
 func (s *Server) change(number int, do func(*record)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.landLateWrites()
 	if r := s.find(number); r != nil {
 		do(r)
 		r.UpdatedAt = s.now()
@@ -81,6 +82,26 @@ func (s *Server) Transfer(number int) {
 	s.change(number, func(r *record) { r.transferred = true })
 }
 
+// Withhold has GraphQL answer with null and FORBIDDEN in an item's place, or stop
+// doing so. Neither counts as an update of the item.
+func (s *Server) Withhold(number int, withheld bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r := s.find(number); r != nil {
+		r.withheld = withheld
+	}
+}
+
+// DeleteBranch deletes a pull request's branch, without which it cannot be reopened.
+func (s *Server) DeleteBranch(number int) {
+	s.change(number, func(r *record) { r.branchGone = true })
+}
+
+// RestoreBranch brings a pull request's branch back.
+func (s *Server) RestoreBranch(number int) {
+	s.change(number, func(r *record) { r.branchGone = false })
+}
+
 // Rename renames the repository. Its old names go on working.
 func (s *Server) Rename(owner, name string) {
 	s.mu.Lock()
@@ -129,7 +150,7 @@ func (s *Server) close(r *record, reason triage.StateReason, canonical int) (cha
 }
 
 func (s *Server) reopen(r *record) (changed bool) {
-	if r.State != triage.StateClosed {
+	if r.State != triage.StateClosed || r.branchGone {
 		return false
 	}
 	r.State, r.ClosedAt, r.DuplicateOf = triage.StateOpen, time.Time{}, 0

@@ -18,12 +18,16 @@ type view struct {
 }
 
 func (v *view) query() object {
+	viewer := actorObject(v.opts.Viewer, false)
+	if v.opts.AsApp {
+		viewer = failure("FORBIDDEN", "Resource not accessible by integration")
+	}
 	return object{
 		"__typename": "Query",
-		"viewer":     actorObject(v.opts.Viewer, false),
+		"viewer":     viewer,
 		"repository": resolver(func(args arguments) any {
 			owner, name := args.text("owner"), args.text("name")
-			if current, former := v.isNamed(owner, name); !current && !former {
+			if current, former := v.isNamed(owner, name); !current && (!former || v.opts.StrictNames) {
 				return failure("NOT_FOUND", "Could not resolve to a Repository with the name '%s/%s'.", owner, name)
 			}
 			return v.repository()
@@ -32,13 +36,17 @@ func (v *view) query() object {
 }
 
 func (v *view) repository() object {
+	permission := v.opts.Permission
+	if v.opts.AsApp {
+		permission = ""
+	}
 	return object{
 		"__typename":       "Repository",
 		"id":               fmt.Sprintf("R_%d", v.opts.ID),
 		"databaseId":       v.opts.ID,
 		"nameWithOwner":    v.nameWithOwner(),
 		"isArchived":       v.archived,
-		"viewerPermission": v.opts.Permission,
+		"viewerPermission": enum(permission),
 		"issues":           resolver(func(args arguments) any { return v.list(triage.Issue, args) }),
 		"pullRequests":     resolver(func(args arguments) any { return v.list(triage.PullRequest, args) }),
 		"issueOrPullRequest": resolver(func(args arguments) any {
@@ -92,9 +100,11 @@ func (v *view) list(kind triage.ItemType, args arguments) any {
 	}.page(args)
 }
 
-// show presents an item, unless the fault withholds it.
+// show presents an item, unless it is withheld.
 func (v *view) show(r *record) any {
-	v.shown++
+	if v.shown++; r.withheld {
+		return failure("FORBIDDEN", forbiddenMessage)
+	}
 	if err := v.fault.withholds(v.shown); err != nil {
 		return err
 	}
@@ -131,8 +141,13 @@ func (v *view) item(r *record) object {
 	if r.transferred {
 		o["repository"] = object{"__typename": "Repository", "nameWithOwner": v.nameWithOwner() + "-elsewhere"}
 	}
-	if v.fault == WithheldAssignees {
+	switch v.fault {
+	case WithheldAssignees:
 		o["assignees"] = failure("FORBIDDEN", forbiddenMessage)
+	case WithheldAssignee:
+		o["assignees"] = resolver(listing{typename: "UserConnection", length: len(r.Assignees), node: func(int) any {
+			return failure("FORBIDDEN", forbiddenMessage)
+		}}.page)
 	}
 	if r.Type == triage.Issue {
 		o["stateReason"] = enum(r.StateReason)

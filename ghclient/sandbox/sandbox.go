@@ -30,7 +30,13 @@ type Options struct {
 	// NoDuplicateFields makes it an Enterprise Server from before closing as a
 	// duplicate.
 	NoDuplicateFields bool
-	Now               func() time.Time
+	// AsApp makes every token a GitHub App's, which has no role and no viewer.
+	AsApp bool
+	// StrictNames has GraphQL know the repository only by its current name.
+	StrictNames bool
+	// LimitWrites refuses writes beyond 80 a minute and 500 an hour, by Now.
+	LimitWrites bool
+	Now         func() time.Time
 }
 
 // Server is the sandbox. It is safe for concurrent use.
@@ -45,6 +51,7 @@ type Server struct {
 	numberByID    map[string]int
 	collaborators []Collaborator
 	writes        []Write
+	late          []lateWrite
 	hook          func(Operation) Reaction
 }
 
@@ -56,6 +63,8 @@ type record struct {
 	olderDate   time.Time
 	reopenings  []time.Time // the only events of its timeline
 	transferred bool
+	withheld    bool
+	branchGone  bool
 	diff        []File
 }
 
@@ -64,6 +73,8 @@ type record struct {
 type Collaborator struct {
 	Login      string
 	Permission ghclient.Permission
+	// CustomRole is the name of a role that an organisation has built on Permission.
+	CustomRole string
 }
 
 // WriteKind is what a write did.
