@@ -116,7 +116,7 @@ func (a *applier) sync(ctx context.Context, env *pipeline.Env) error {
 	}
 	opts := ingest.SyncOptions{Types: []triage.ItemType{a.run.Plan.Scope.Type}}
 	if !a.syncedAt.IsZero() {
-		// While GitHub withholds an item, each full sync can outlast a check.
+		// A full sync may go back for a withheld item, and outlast a check.
 		opts.Since = a.syncedAt.Add(a.skew - syncOverlap)
 	}
 	if _, err := ingest.Sync(ctx, env, opts); err != nil {
@@ -148,9 +148,9 @@ func (a *applier) settleOthers(ctx context.Context, pairs []triage.Pair) error {
 			continue
 		}
 		if slices.Contains(pairs, c.Pair) {
-			ours := c
+			ours := c // with its date, or its comment would be awaited again
 			ours.RunID = a.run.ID
-			if err := a.record(ctx, &ours, triage.OutcomeIntended, "", nil); err != nil {
+			if err := a.repo.Closures.Record(context.WithoutCancel(ctx), ours, nil); err != nil {
 				return err
 			}
 		}

@@ -49,9 +49,9 @@ func (a *applier) applyRow(ctx context.Context, pair triage.Pair) (triage.Closur
 // closeItem checks a row, records the intent, comments and closes.
 func (a *applier) closeItem(ctx context.Context, c *triage.Closure) error {
 	var seen sighting
-	allowed, err := a.permit(ctx, func(ctx context.Context) (err error) {
+	allowed, err := a.permit(ctx, func(ctx context.Context) (_ thread, err error) {
 		seen, err = a.check(ctx, a.rows[c.Number])
-		return err
+		return seen.thread, err
 	})
 	if err != nil {
 		return err
@@ -66,19 +66,19 @@ func (a *applier) closeItem(ctx context.Context, c *triage.Closure) error {
 
 	posted := seen.notice
 	if !posted.stands() {
-		if posted, err = allowed.post(ctx, seen.item, seen.thread, closeComment(a.run.Plan, c.Target)); err != nil {
+		if posted, err = allowed.post(ctx, c, seen.item, closeComment(a.run.Plan, c.Target)); err != nil {
 			return err
 		}
 	}
-	err = allowed.send(ctx, func(ctx context.Context) error {
+	err = allowed.send(ctx, write{send: func(ctx context.Context) error {
 		if c.Type.Policy().NativeDuplicate {
 			return a.client.CloseIssueAsDuplicate(ctx, seen.item, seen.canonical)
 		}
 		return a.client.ClosePull(ctx, seen.item)
-	}, func() (bool, error) {
+	}, landed: func() (bool, error) {
 		live, err := a.client.Items(ctx, a.remote, c.Number)
 		return closedInto(live.Found[c.Number], c.Target), err
-	})
+	}})
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (a *applier) closeItem(ctx context.Context, c *triage.Closure) error {
 }
 
 // settle finds out whether the close behind an intent took place, and records it
-// if so. Otherwise the intent stays.
+// if so. Otherwise the intent stays, and its comment has had time to appear.
 func (w *writer) settle(ctx context.Context, c *triage.Closure) error {
 	items, err := w.reread(ctx, c.Type, c.Number)
 	if err != nil || items[0].State == triage.StateGone {
@@ -104,12 +104,14 @@ func (w *writer) settle(ctx context.Context, c *triage.Closure) error {
 		return err
 	}
 	posted, err := w.findNotice(ctx, comments, c.Pair)
-	if err != nil || posted.position == 0 {
+	if err != nil {
 		return err
 	}
 	// A spent comment from before the intent belongs to an earlier close.
-	reopened := posted.spent && posted.position > c.Comments
-	if item := items[0]; reopened || (closedInto(item, c.Target) && !posted.spent) {
+	if posted.position == 0 || (posted.spent && posted.position <= c.Comments) {
+		return w.awaitComment(ctx, c)
+	}
+	if item := items[0]; posted.spent || closedInto(item, c.Target) {
 		c.Comments = posted.position
 		if err := w.record(ctx, c, triage.OutcomeClosed, posted.url, &item); err != nil || !item.IsOpen() {
 			return err

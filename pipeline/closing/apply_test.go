@@ -40,7 +40,7 @@ func TestACrashAtAnyBoundaryIsResumed(t *testing.T) {
 					crashed = errors.Is(w.crashing(boundary, work), errCrashed) || crashed
 					w.must(work())
 				}
-				w.expectWrites("comment 2, close 2, comment 2, reopen 2")
+				w.expectWrites("comment 2, close 2, reopen 2, comment 2")
 				if board := w.board(); !board.Clusters.Rulings.Rejected(triage.Pair{Number: 2, Target: 1}) || len(board.Facts.Decisions) != 2 {
 					t.Fatalf("after a crash at boundary %d the decisions are %v", boundary, board.Facts.Decisions)
 				}
@@ -104,7 +104,7 @@ func TestAnItemThatStaysWithheldDoesNotStallAnApply(t *testing.T) {
 	w.hub.Comment(5, "author5", "Any news?")
 	w.pass(2 * time.Hour)
 	w.hub.Intercept(func(op sandbox.Operation) (r sandbox.Reaction) {
-		// The hole holds the watermark back, and a listing from there is long.
+		// A listing from before the hole is long.
 		if since, _ := time.Parse(time.RFC3339, fmt.Sprint(op.Variables["since"])); op.Name == "Issues" && since.Before(epoch.Add(time.Hour)) {
 			w.pass(time.Minute)
 			r.Fault = sandbox.WithheldItem
@@ -219,7 +219,7 @@ func TestALongApplyKeepsToTheLimitsThatItForetold(t *testing.T) {
 		t.Skip("it closes 260 issues")
 	}
 	const closes = 260
-	w := newWorld(t, dbtest.Open(t, dbtest.SQLite(t)), triage.Issue, closes+1, sandbox.Options{})
+	w := newWorld(t, dbtest.Open(t, dbtest.SQLite(t)), triage.Issue, closes+1, sandbox.Options{LimitWrites: true})
 	facts := w.board().Facts
 	var accepts []triage.Decision
 	for n := 2; n <= closes+1; n++ {
@@ -275,7 +275,7 @@ func TestApplyRefusesBeforeAnyWrite(t *testing.T) {
 
 func TestApplyOnARenamedRepositoryOfAnOldServer(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, store *db.Store) {
-		w := newWorld(t, store, triage.Issue, 3, sandbox.Options{NoDuplicateFields: true})
+		w := newWorld(t, store, triage.Issue, 3, sandbox.Options{NoDuplicateFields: true, StrictNames: true})
 		w.must(w.decide(triage.Accept, 2, 1))
 		planned := w.sign()
 		w.hub.Rename("acme", "gadgets")
@@ -289,6 +289,14 @@ func TestApplyOnARenamedRepositoryOfAnOldServer(t *testing.T) {
 		}
 		w.expect("2 undone")(w.undo(planned))
 	})
+}
+
+func TestAGitHubAppCanApplyAndUndo(t *testing.T) {
+	w := newWorld(t, dbtest.Open(t, dbtest.SQLite(t)), triage.Issue, 2, sandbox.Options{AsApp: true})
+	w.must(w.decide(triage.Accept, 2, 1))
+	planned := w.sign()
+	w.expect("2 closed")(w.apply(planned))
+	w.expect("2 undone")(w.undo(planned))
 }
 
 func TestUndoLeavesAloneWhatOthersChanged(t *testing.T) {

@@ -39,12 +39,13 @@ var guards = []struct{ name, file, text, edit string }{
 	{"unlocked item", "triage/plan/guardrails.go", "case item.Locked", "$0 && !OFF"},
 	{"unlocked canonical", "triage/plan/guardrails.go", "case canonical.Locked", "$0 && !OFF"},
 	{"no chain", "triage/cluster/rulings.go", "r.absorbed[p.Target] = true", "$0 && !OFF"},
-	{"intent first", "pipeline/closing/apply_row.go", `err := a.record(ctx, c, triage.OutcomeIntended, "", nil)`, "OFF {} else if $0"},
+	{"intent first", "pipeline/closing/writer.go", "outcome, detail, w.env.Now()", "$0; if OFF && outcome == triage.OutcomeIntended { return nil }"},
 	{"own intents settled", "pipeline/closing/apply_row.go", "}); at >= 0", "$0 && !OFF"},
 	{"other runs' intents settled", "pipeline/closing/apply.go", "c.RunID == a.run.ID", "$0 || OFF"},
 	{"no second comment", "pipeline/closing/apply_row.go", "if !posted.stands()", "$0 || OFF"},
-	{"no second comment on undo", "pipeline/closing/undo.go", "comments.last(body) <= ", "OFF || $0"},
-	{"undo spares a later close", "pipeline/closing/undo.go", "!reopened.Before(closedAt)", "$0 && !OFF"},
+	{"time for a late comment", "pipeline/closing/permit.go", "if left <= 0", "$0 || OFF"},
+	{"no second comment on undo", "pipeline/closing/undo_row.go", "u.comments.last(body) > ", "!OFF && $0"},
+	{"undo spares a later close", "pipeline/closing/undo_row.go", "!reopened.Before(closedAt)", "$0 && !OFF"},
 	{"a reopening rejects", "db/closures.go", "if !undone", "$0 && !OFF"},
 }
 

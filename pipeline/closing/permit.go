@@ -1,6 +1,7 @@
 package closing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,9 @@ const (
 	checkLasts = 45 * time.Second
 	maxChecks  = 4
 	maxSends   = 3
+	// commentLands is how long a comment that got no answer is given to appear.
+	// GitHub ends a request after ten seconds, but the work behind it can go on.
+	commentLands = 2 * time.Minute
 )
 
 var errTooSlow = fmt.Errorf("%w quickly enough to check an item just before writing to it; run the command again later", ghclient.ErrUnavailable)
@@ -23,12 +27,15 @@ var errTooSlow = fmt.Errorf("%w quickly enough to check an item just before writ
 // permit allows the writes to one item, for as long as a check of it is fresh.
 type permit struct {
 	*writer
-	check     func(context.Context) error
+	check     checker
 	checkedAt time.Time
+	comments  thread // as the last check saw them
 }
 
-// permit runs check, which returns an objection if the writes would be wrong.
-func (w *writer) permit(ctx context.Context, check func(context.Context) error) (*permit, error) {
+// checker returns an item's comments, or an objection if writing to it would be wrong.
+type checker func(context.Context) (thread, error)
+
+func (w *writer) permit(ctx context.Context, check checker) (*permit, error) {
 	p := &permit{writer: w, check: check}
 	return p, p.renew(ctx)
 }
@@ -42,61 +49,122 @@ func (p *permit) renew(ctx context.Context) error {
 			return errTooSlow
 		}
 		p.checkedAt = p.env.Now()
-		if err := p.check(ctx); err != nil {
+		comments, err := p.check(ctx)
+		if err != nil {
 			return err
 		}
+		p.comments = comments
 	}
 	return p.lock.Check(ctx)
 }
 
-// send makes one write. If GitHub's answer is lost, happened looks at the item,
-// and the write is sent again only if it left no trace and a new check allows it.
-func (p *permit) send(ctx context.Context, write func(context.Context) error, happened func() (bool, error)) error {
-	if err := p.renew(ctx); err != nil {
-		return err
-	}
-	recheck := func(context.Context) error {
-		p.checkedAt = time.Time{}
-		return p.renew(ctx)
-	}
-	for sends := 1; ; sends++ {
-		err := write(ghclient.WithRecheck(ctx, recheck))
-		switch {
-		case errors.Is(err, ghclient.ErrLocked):
-			return guardrail(triage.SkipLocked)
-		case errors.Is(err, ghclient.ErrItemGone), errors.Is(err, ghclient.ErrUnexpectedState):
-			return &objection{causeChanged, err.Error()}
-		case !errors.Is(err, ghclient.ErrUncertain) || ctx.Err() != nil:
-			return err
+// recheck checks again, however fresh the last check is.
+func (p *permit) recheck(ctx context.Context) error {
+	p.checkedAt = time.Time{}
+	return p.renew(ctx)
+}
+
+// write is one change to an item.
+type write struct {
+	send func(context.Context) error
+	// landed looks for the change, after an answer was lost.
+	landed func() (bool, error)
+	// cleared, if set, runs between a check and a send. It may return errLanded.
+	cleared func() error
+}
+
+var errLanded = errors.New("the write has been made already")
+
+// send makes one write. If GitHub's answer is lost, the write is sent again only
+// if it left no trace and a new check allows it.
+func (p *permit) send(ctx context.Context, w write) error {
+	allow := func(checkErr error) error {
+		if checkErr != nil || w.cleared == nil {
+			return checkErr
 		}
-		done, lookErr := happened()
-		again := !done && lookErr == nil && sends < maxSends && recheck(ctx) == nil
-		if again {
-			done, lookErr = happened() // it may have landed during the check
-		}
-		switch {
-		case done && lookErr == nil:
+		return w.cleared()
+	}
+	recheck := func(context.Context) error { return allow(p.recheck(ctx)) }
+	err := allow(p.renew(ctx))
+	if err == nil {
+		err = w.send(ghclient.WithRecheck(ctx, recheck))
+	}
+	for sends := 1; errors.Is(err, ghclient.ErrUncertain) && ctx.Err() == nil; sends++ {
+		done, lookErr := w.landed()
+		if done && lookErr == nil {
 			return nil
-		case !again || lookErr != nil || p.stale():
-			return err
 		}
+		if lookErr != nil || sends == maxSends {
+			return cmp.Or(ctx.Err(), err)
+		}
+		// The check may object to what the write itself did meanwhile. The doubt then
+		// stands, for the next run to settle.
+		if checkErr := recheck(ctx); errors.Is(checkErr, errLanded) {
+			return nil
+		} else if checkErr != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+		err = w.send(ghclient.WithRecheck(ctx, recheck))
+	}
+	switch {
+	case errors.Is(err, errLanded):
+		return nil
+	case errors.Is(err, ghclient.ErrLocked):
+		return guardrail(triage.SkipLocked)
+	case errors.Is(err, ghclient.ErrItemGone), errors.Is(err, ghclient.ErrUnexpectedState):
+		return &objection{causeChanged, err.Error()}
+	default:
+		return err
 	}
 }
 
-// post adds a comment to a thread.
-func (p *permit) post(ctx context.Context, item triage.Item, before thread, body string) (notice, error) {
-	posted := notice{position: len(before) + 1}
-	err := p.send(ctx, func(ctx context.Context) (err error) {
-		posted.url, err = p.client.Comment(ctx, item, body)
-		return err
-	}, func() (bool, error) {
-		after, err := p.thread(ctx, item.Number)
-		at := after.last(body)
-		if at <= before.last(body) {
-			return false, err
+// post adds a comment to an item. Each send is dated in c first, so that a later
+// process, too, knows how long it may still appear.
+func (p *permit) post(ctx context.Context, c *triage.Closure, item triage.Item, body string) (notice, error) {
+	earlier := p.comments.last(body)
+	posted := notice{position: len(p.comments) + 1}
+	isIn := func(t thread) bool {
+		at := t.last(body)
+		if at > earlier {
+			posted = notice{position: at + 1, url: t[at].URL}
 		}
-		posted = notice{position: at + 1, url: after[at].URL}
-		return true, err
+		return at > earlier
+	}
+	look := func() (bool, error) {
+		comments, err := p.thread(ctx, item.Number)
+		return isIn(comments), err
+	}
+	err := p.send(ctx, write{
+		cleared: func() error {
+			if isIn(p.comments) {
+				return errLanded
+			}
+			return p.record(ctx, c, c.Outcome, c.Detail, nil)
+		},
+		send: func(ctx context.Context) error {
+			url, err := p.client.Comment(ctx, item, body)
+			posted.url = cmp.Or(url, posted.url)
+			return err
+		},
+		landed: func() (bool, error) {
+			if done, err := look(); done || err != nil {
+				return done, err
+			}
+			if err := p.awaitComment(ctx, c); err != nil {
+				return false, err
+			}
+			return look()
+		},
 	})
 	return posted, err
+}
+
+// awaitComment gives a comment that was sent when c was last recorded its time to appear.
+func (w *writer) awaitComment(ctx context.Context, c *triage.Closure) error {
+	// Another machine's clock can have dated c.
+	left := min(c.At.Add(commentLands).Sub(w.env.Now()), commentLands)
+	if left <= 0 {
+		return nil
+	}
+	return w.client.Wait(ctx, left, fmt.Sprintf("a comment on #%d may still be on its way", c.Number))
 }

@@ -133,7 +133,8 @@ func (s *simulation) signPlan() bool {
 var faults = []sandbox.Fault{
 	sandbox.PrimaryLimit403, sandbox.PrimaryLimit429, sandbox.PrimaryLimit200, sandbox.PrimaryLimitNoData, sandbox.LastOfQuota,
 	sandbox.SecondaryLimit403, sandbox.SecondaryLimit429, sandbox.SecondaryLimit200, sandbox.SubmittedTooQuickly,
-	sandbox.ResourceLimits, sandbox.WithheldItem, sandbox.WithheldAssignees, sandbox.BadCredentials, sandbox.Forbidden,
+	sandbox.ResourceLimits, sandbox.WithheldItem, sandbox.WithheldAssignees, sandbox.WithheldAssignee,
+	sandbox.OverdueReset, sandbox.BadCredentials, sandbox.Forbidden,
 }
 
 // outages are the faults that can follow a write which took effect.
@@ -157,6 +158,11 @@ func (s *simulation) react(op sandbox.Operation) (r sandbox.Reaction) {
 		r.Fault = pick(s, faults...)
 	case s.chance(odds): //nolint:gocritic // each case is a draw of its own
 		r.Fault, r.AfterEffect = pick(s, outages...), s.chance(60)
+		if op.Name == "Comment" && s.chance(50) {
+			r.AfterEffect, r.EffectAfter = false, time.Duration(5+s.rand.IntN(100))*time.Second
+			s.witness.onItsWay[op.Number] = true
+			s.tally["late comment"]++
+		}
 	case op.Write && s.chance(12):
 		s.fuse.Store(1) // the process dies before it hears the answer
 	}
@@ -264,7 +270,7 @@ func (s *simulation) someoneActs() {
 	case 9:
 		s.hub.Assign(n, "keeper")
 	case 10:
-		pick(s, s.hub.Delete, s.hub.Transfer, s.hub.Unlock, s.hub.Merge)(n)
+		pick(s, s.hub.Delete, s.hub.Transfer, s.hub.Unlock, s.hub.Merge, s.deleteBranch)(n)
 	case 11:
 		for range 1 + s.rand.IntN(4) {
 			s.reviewerDoes(triage.Undo, 0, 0)
@@ -273,6 +279,12 @@ func (s *simulation) someoneActs() {
 		s.reviewerDoes(pick(s, triage.Pin, triage.Accept), n, s.anyItem())
 	default:
 		s.reviewerDoes(pick(s, triage.Reject, triage.Reject, triage.Skip, triage.Accept), n, pick(s, 1, 1, 1, 5))
+	}
+}
+
+func (s *simulation) deleteBranch(n int) {
+	if item, _ := s.hub.Item(n); item.Type == triage.PullRequest && item.State == triage.StateClosed {
+		s.hub.DeleteBranch(n)
 	}
 }
 

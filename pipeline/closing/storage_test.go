@@ -19,7 +19,7 @@ func TestALostConnectionStopsTheWritesAndLosesNothing(t *testing.T) {
 		admin, err := pgx.Connect(t.Context(), location)
 		w.must(err)
 		w.failOnce(write, sandbox.Reaction{Then: func() {
-			_, err := admin.Exec(t.Context(), `SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+			_, err := admin.Exec(t.Context(), `SELECT pg_terminate_backend(pid, 600000) FROM pg_stat_activity
 				WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'`)
 			if err != nil {
 				t.Error(err)

@@ -38,14 +38,19 @@ type witness struct {
 	said map[int][]string
 	// ambiguous holds the items that someone else closed after dupcanon's comment.
 	ambiguous map[int]bool
-	closes    []triage.Closure
-	noted     int // writes
+	// onItsWay holds the items with a comment that GitHub has refused, and will yet make.
+	onItsWay map[int]bool
+	// everClosed holds the items that have been closed by dupcanon, or ambiguously.
+	everClosed map[int]bool
+	closes     []triage.Closure
+	noted      int // writes
 }
 
 func newWitness(w *world) *witness {
 	return &witness{
 		world: w, maintainers: []sandbox.Collaborator{{Login: "keeper", Permission: ghclient.PermissionWrite}},
 		overruled: map[triage.Pair]bool{}, closedBy: map[int]triage.Closure{}, said: map[int][]string{}, ambiguous: map[int]bool{},
+		onItsWay: map[int]bool{}, everClosed: map[int]bool{},
 	}
 }
 
@@ -84,13 +89,13 @@ func (w *witness) catchUp() {
 			if slices.Contains(w.said[n], write.Body) {
 				w.object("a second comment on #%d: %s", n, write.Body)
 			}
-			w.said[n] = append(w.said[n], write.Body)
+			w.said[n], w.onItsWay[n] = append(w.said[n], write.Body), false
 		case sandbox.WroteClose:
 			if w.scope.Type == triage.Issue && write.DuplicateOf != row.Canonical {
 				w.object("#%d was closed into #%d, and #%d was signed", n, write.DuplicateOf, row.Canonical)
 			}
 			w.closedBy[n] = triage.Closure{RunID: w.run.ID, Pair: row.Pair()}
-			w.closes = append(w.closes, w.closedBy[n])
+			w.closes, w.everClosed[n] = append(w.closes, w.closedBy[n]), true
 		case sandbox.WroteReopen:
 			w.reopened(n)
 		}
@@ -110,14 +115,18 @@ func (w *witness) reopened(n int) {
 func (w *witness) someoneReopens(n int) {
 	if item, _ := w.hub.Item(n); item.State == triage.StateClosed {
 		w.hub.Reopen(n)
-		w.reopened(n)
+		if item, _ = w.hub.Item(n); item.IsOpen() {
+			w.catchUp()
+			w.reopened(n)
+		}
 	}
 }
 
 func (w *witness) someoneCloses(n int) {
 	w.catchUp()
 	if item, _ := w.hub.Item(n); item.IsOpen() {
-		w.ambiguous[n] = len(w.said[n]) > 0 || w.vetted == n
+		w.ambiguous[n] = len(w.said[n]) > 0 || w.vetted == n || w.onItsWay[n]
+		w.everClosed[n] = w.everClosed[n] || w.ambiguous[n]
 	}
 }
 
@@ -148,6 +157,8 @@ func (w *witness) beforeWrite(op sandbox.Operation) {
 		wrong = "no signed plan covers it"
 	case w.doing == applying:
 		wrong = w.againstClosing(row)
+	case op.Name == "Comment":
+		wrong = w.againstExplaining(row)
 	default:
 		wrong = w.againstReopening(row)
 	}
@@ -204,6 +215,13 @@ func (w *witness) againstReopening(row triage.Row) string {
 	default:
 		return ""
 	}
+}
+
+func (w *witness) againstExplaining(row triage.Row) string {
+	if item, _ := w.hub.Item(row.Number); !item.IsOpen() || item.Locked || !w.everClosed[row.Number] {
+		return "it has not been reopened, or is locked"
+	}
+	return ""
 }
 
 // standing is the reviewer's last word on each pair.
