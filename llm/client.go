@@ -29,6 +29,7 @@ type protocol interface {
 type client struct {
 	cfg      Config
 	host     string
+	web      *http.Client
 	protocol protocol
 
 	successes     atomic.Int64
@@ -48,10 +49,9 @@ func newClient(ctx context.Context, cfg Config) (*client, error) {
 		return nil, err
 	}
 
-	c := &client{cfg: cfg}
-	web := &http.Client{Transport: newTransport()}
+	c := &client{cfg: cfg, web: &http.Client{Transport: newTransport()}}
 	if cfg.Provider == Gemini {
-		g, err := newGemini(ctx, cfg, web)
+		g, err := newGemini(ctx, cfg, c.web)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +63,7 @@ func newClient(ctx context.Context, cfg Config) (*client, error) {
 		return nil, badConfig("the base URL must start with http:// or https:// and name a host")
 	}
 	if cfg.Provider == OpenAI {
-		c.protocol = &openAI{cfg: cfg, base: base, web: web}
+		c.protocol = &openAI{cfg: cfg, base: base, web: c.web}
 	}
 	c.host = base.Host
 	return c, nil

@@ -132,10 +132,15 @@ func (e *embedder) checkVectors(vectors [][]float32, count int) error {
 	}
 	got := int64(len(vectors[0]))
 	e.size.CompareAndSwap(0, got)
-	if want := e.size.Load(); got != want {
+	switch want := e.size.Load(); {
+	case got == want:
+		return nil
+	case count > 1 && e.cfg.Dimensions != 0 && e.successes.Load() == 0:
+		// A whole batch agrees, so every other text would get this size too.
+		return badConfig("the server gives %d dimensions when asked for %d; ask for no size, or for that one", got, want)
+	default:
 		return badVector("got %d dimensions, not %d", got, want)
 	}
-	return nil
 }
 
 func badVector(format string, args ...any) *Error {

@@ -140,3 +140,30 @@ func TestShorteningEnds(t *testing.T) {
 		t.Errorf("%v is fatal", err)
 	}
 }
+
+func TestATextOverTheServersOwnLimitIsEmbedded(t *testing.T) {
+	for _, software := range []llmtest.Software{"", llmtest.Ollama, llmtest.LlamaCpp} {
+		cfg := llmtest.New(t, llmtest.Options{Software: software}).Config(llm.OpenAI)
+		waits := recordWaits(&cfg)
+		vectors, _, err := newEmbedder(t, cfg).Embed(t.Context(), []string{"short", strings.Repeat("word ", 8000)})
+		if err != nil || len(vectors) != 2 || len(*waits) > 0 {
+			t.Errorf("%q: %d vectors after waits of %v; %v", software, len(vectors), *waits, err)
+		}
+	}
+}
+
+func TestAServerThatIgnoresTheSizeStopsTheWork(t *testing.T) {
+	cfg := llmtest.New(t, llmtest.Options{Software: llmtest.LlamaCpp}).Config(llm.OpenAI)
+	cfg.Dimensions = 128
+	_, _, err := newEmbedder(t, cfg).Embed(t.Context(), []string{"one", "two"})
+	if e := wantClass(t, err, llm.BadConfig); !e.Fatal() || !strings.Contains(e.Detail, "256 dimensions when asked for 128") {
+		t.Error(e)
+	}
+}
+
+func TestGeminiNeedNotCountTheTokensOfAnEmbedding(t *testing.T) {
+	cfg := serve(t, llm.Gemini, replying(200, `{"embeddings":[{"values":[1`+strings.Repeat(",1", 767)+`]}]}`))
+	if vectors, usage, err := newEmbedder(t, cfg).Embed(t.Context(), []string{"a"}); err != nil || len(vectors) != 1 || usage != (llm.Usage{}) {
+		t.Errorf("%d vectors, %+v, %v", len(vectors), usage, err)
+	}
+}

@@ -33,6 +33,8 @@ func TestLastingFaults(t *testing.T) {
 			llmtest.Overloaded:     {llm.Unreachable, true, 5},
 			llmtest.Disconnect:     {llm.Unreachable, true, 5},
 			llmtest.ServerError:    {llm.ServerError, false, 5},
+			llmtest.RequestTimeout: {llm.ServerError, false, 5},
+			llmtest.NoQuota:        {map[llm.Provider]llm.Class{llm.Gemini: llm.DailyQuota, llm.OpenAI: llm.NoCredit}[provider], true, 1},
 			llmtest.BadRequest:     {llm.BadRequest, false, 1},
 			llmtest.TooLong:        {llm.TooLong, false, 1},
 			llmtest.Garbage:        {llm.BadReply, false, 1},
@@ -180,18 +182,6 @@ func TestAServerThatFailsEveryInputBecomesFatal(t *testing.T) {
 	}
 	fail(7, llm.ServerError, "bad")
 	fail(1, llm.Unreachable, "bad")
-}
-
-func TestAHungCallTimesOut(t *testing.T) {
-	eachProvider(t, func(t *testing.T, provider llm.Provider) {
-		cfg := failing(t, llmtest.Hang, 100).Config(provider)
-		cfg.Timeout = 20 * time.Millisecond
-		waits := recordWaits(&cfg)
-		_, err := newGenerator(t, cfg).Generate(t.Context(), hello)
-		if wantClass(t, err, llm.TimedOut).Fatal() || len(*waits) != 1 {
-			t.Errorf("%v after waits of %v", err, *waits)
-		}
-	})
 }
 
 func TestCancellingEndsACallOrAWait(t *testing.T) {

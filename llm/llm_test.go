@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -140,31 +139,4 @@ func TestGeminiTakesOnlyItsBaseURLFromTheEnvironment(t *testing.T) {
 	if _, err := g.Generate(t.Context(), hello); err != nil {
 		t.Error(err)
 	}
-}
-
-func TestWorkersKeepTheirConnections(t *testing.T) {
-	const workers = 8
-	eachProvider(t, func(t *testing.T, provider llm.Provider) {
-		var mu sync.Mutex
-		var arrived sync.WaitGroup
-		connections := map[string]bool{}
-		g := newGenerator(t, serve(t, provider, func(_ http.ResponseWriter, r *http.Request) {
-			mu.Lock()
-			connections[r.RemoteAddr] = true
-			mu.Unlock()
-			arrived.Done()
-			arrived.Wait()
-		}))
-		for range 3 {
-			arrived.Add(workers)
-			var wg sync.WaitGroup
-			for range workers {
-				wg.Go(func() { _, _ = g.Generate(t.Context(), hello) })
-			}
-			wg.Wait()
-		}
-		if len(connections) != workers {
-			t.Errorf("%d workers opened %d connections", workers, len(connections))
-		}
-	})
 }

@@ -172,3 +172,22 @@ func TestANamedSchemaIsSentOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestOllamasDefaultContextFailsOnlyWhatOverflowsIt(t *testing.T) {
+	g := newGenerator(t, llmtest.New(t, llmtest.Options{Software: llmtest.Ollama}).Config(llm.OpenAI))
+	if _, err := g.Generate(t.Context(), llm.Request{Prompt: strings.Repeat("word ", 3000)}); err != nil {
+		t.Error(err)
+	}
+	_, err := g.Generate(t.Context(), llm.Request{Prompt: strings.Repeat("word ", 4000)})
+	if wantClass(t, err, llm.TooLong).Fatal() {
+		t.Errorf("%v is fatal", err)
+	}
+}
+
+func TestAReplyNamesTheSuccessorOfARetiredModel(t *testing.T) {
+	cfg := llmtest.New(t, llmtest.Options{}).Config(llm.Gemini)
+	cfg.Model = "gemini-2.5-flash"
+	if reply, err := newGenerator(t, cfg).Generate(t.Context(), hello); err != nil || reply.ModelVersion != "gemini-3.5-flash-lite" {
+		t.Errorf("%+v, %v", reply, err)
+	}
+}

@@ -12,6 +12,8 @@ type Fault string
 const (
 	PerMinuteLimit Fault = "per_minute_limit" // asks for a wait of 26 seconds
 	DailyQuota     Fault = "daily_quota"
+	NoQuota        Fault = "no_quota" // Gemini's per-minute limit of 0; OpenRouter's 402
+	RequestTimeout Fault = "request_timeout"
 	NoCredit       Fault = "no_credit"
 	BadKey         Fault = "bad_key"
 	Forbidden      Fault = "forbidden"

@@ -110,6 +110,9 @@ func (gemini) vectors(call Call, vectors [][]float32) response {
 		strings.Join(entries, ","), tokens(call.Texts...))}
 }
 
+// successors answer in place of retired models.
+var successors = map[string]string{"gemini-2.5-flash": "gemini-3.5-flash-lite"}
+
 func (gemini) text(call Call, text string, fault Fault) response {
 	parts, finish := "", "STOP"
 	if text != "" {
@@ -124,7 +127,7 @@ func (gemini) text(call Call, text string, fault Fault) response {
 	}
 	return response{status: http.StatusOK, body: fmt.Sprintf(
 		`{%s,"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":%d},"modelVersion":%s}`,
-		outcome, tokens(call.System, call.Prompt), tokens(text), quote(call.Model))}
+		outcome, tokens(call.System, call.Prompt), tokens(text), quote(cmp.Or(successors[call.Model], call.Model)))}
 }
 
 func (gemini) invalid(message string) response { return googleError(400, "INVALID_ARGUMENT", message) }
@@ -134,6 +137,9 @@ func (gemini) refusals() map[Fault]response { return geminiRefusals }
 var geminiRefusals = map[Fault]response{
 	PerMinuteLimit: googleQuota("GenerateContentInputTokensPerModelPerMinute-FreeTier"),
 	DailyQuota:     googleQuota("GenerateRequestsPerDayPerProjectPerModel-FreeTier"),
+	NoQuota: googleError(429, "RESOURCE_EXHAUSTED", "Quota exceeded for metric: requests per minute, limit: 0, model: m",
+		`{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"26s"}`),
+	RequestTimeout: googleError(408, "DEADLINE_EXCEEDED", "The request timed out."),
 	NoCredit:       googleError(402, "RESOURCE_EXHAUSTED", "Your prepaid credit is used up."),
 	BadKey: googleError(400, "INVALID_ARGUMENT", "Please pass a valid key.",
 		`{"@type":"type.googleapis.com/google.rpc.ErrorInfo","reason":"API_KEY_INVALID"}`),

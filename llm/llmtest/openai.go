@@ -11,7 +11,16 @@ import (
 	"dupcanon/llm"
 )
 
-type openAI struct{}
+type openAI struct{ software Software }
+
+// The tokens that each server takes.
+const (
+	openAIInput   = 8192
+	ollamaContext = 4096
+	llamaCppBatch = 512
+)
+
+var errBatchSize = errors.New("an input is larger than llama.cpp's batch")
 
 func (openAI) authorized(r *http.Request) bool {
 	header := r.Header.Get("Authorization")
@@ -30,12 +39,15 @@ func (o openAI) parse(r *http.Request, body []byte) (Call, error) {
 	return call, err
 }
 
-func (openAI) parseEmbed(body []byte) (Call, error) {
+func (o openAI) parseEmbed(body []byte) (Call, error) {
 	var req struct {
 		Model      string   `json:"model"`
 		Input      []string `json:"input"`
 		Encoding   string   `json:"encoding_format"`
 		Dimensions int      `json:"dimensions"`
+	}
+	anyOver := func(limit int) bool {
+		return slices.ContainsFunc(req.Input, func(text string) bool { return tokens(text) > limit })
 	}
 	switch err := decodeStrictly(body, &req); {
 	case err != nil:
@@ -50,6 +62,12 @@ func (openAI) parseEmbed(body []byte) (Call, error) {
 		return Call{}, errors.New("only float encoding is served")
 	case req.Dimensions < 0:
 		return Call{}, errors.New("dimensions must be positive")
+	case o.software == "" && anyOver(openAIInput):
+		return Call{}, fmt.Errorf("this model's maximum context length is %d tokens", openAIInput)
+	case o.software == LlamaCpp && anyOver(llamaCppBatch):
+		return Call{}, errBatchSize
+	case o.software == LlamaCpp:
+		req.Dimensions = 0
 	}
 	return Call{Provider: llm.OpenAI, Model: req.Model, Texts: req.Input, dimensions: req.Dimensions}, nil
 }
@@ -112,7 +130,7 @@ func (openAI) vectors(call Call, vectors [][]float32) response {
 		strings.Join(entries, ","), tokens(call.Texts...))}
 }
 
-func (openAI) text(call Call, text string, fault Fault) response {
+func (o openAI) text(call Call, text string, fault Fault) response {
 	message, finish := fmt.Sprintf(`"content":%s,"refusal":null`, quote(text)), "stop"
 	switch fault {
 	case CutOff:
@@ -120,9 +138,13 @@ func (openAI) text(call Call, text string, fault Fault) response {
 	case Blocked:
 		message = `"content":null,"refusal":"I cannot help with that."`
 	}
+	read, fingerprint := tokens(call.System, call.Prompt), "fp_test"
+	if o.software == Ollama {
+		read, fingerprint = min(read, ollamaContext), "fp_ollama"
+	}
 	return response{status: http.StatusOK, body: fmt.Sprintf(
-		`{"model":%s,"choices":[{"message":{"role":"assistant",%s},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`,
-		quote(call.Model), message, finish, tokens(call.System, call.Prompt), tokens(text))}
+		`{"model":%s,"system_fingerprint":%q,"choices":[{"message":{"role":"assistant",%s},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`,
+		quote(call.Model), fingerprint, message, finish, read, tokens(text))}
 }
 
 func (openAI) invalid(message string) response { return openAIError(400, "null", message) }
@@ -134,13 +156,15 @@ var openAIRefusals = map[Fault]response{
 		status: 429, retryAfter: "26",
 		body: `{"error":{"code":"rate_limit_exceeded","message":"Rate limit reached on requests per min."}}`,
 	},
-	DailyQuota:   openAIError(429, `"rate_limit_exceeded"`, "Rate limit reached on requests per day."),
-	NoCredit:     openAIError(429, `"insufficient_quota"`, "You exceeded your current quota."),
-	BadKey:       openAIError(401, `"invalid_api_key"`, "Incorrect API key provided."),
-	Forbidden:    openAIError(403, `"unsupported_country_region_territory"`, "The API is not offered in this region."),
-	UnknownModel: openAIError(404, `"model_not_found"`, "No such model."),
-	BadRequest:   openAIError(400, "null", "The request has an invalid argument."),
-	TooLong:      openAIError(500, "500", "input is too large to process"),
+	DailyQuota:     openAIError(429, `"rate_limit_exceeded"`, "Rate limit reached on requests per day."),
+	NoCredit:       openAIError(429, `"insufficient_quota"`, "You exceeded your current quota."),
+	BadKey:         openAIError(401, `"invalid_api_key"`, "Incorrect API key provided."),
+	Forbidden:      openAIError(403, `"unsupported_country_region_territory"`, "The API is not offered in this region."),
+	UnknownModel:   openAIError(404, `"model_not_found"`, "No such model."),
+	BadRequest:     openAIError(400, "null", "The request has an invalid argument."),
+	TooLong:        openAIError(500, "500", "input is too large to process"),
+	RequestTimeout: openAIError(408, "408", "The request timed out."),
+	NoQuota:        openAIError(402, "402", "Insufficient credits."),
 	// OpenRouter reports a failure behind it with a 200.
 	ServerError: openAIError(200, "502", "The provider returned an error."),
 	Overloaded:  openAIError(503, "null", "The model is overloaded."),

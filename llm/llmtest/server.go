@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -30,11 +31,24 @@ type Options struct {
 	// Generate gives the reply. Nil gives the least that the schema allows, like a
 	// model that only the server's grammar keeps in line, or "{}" without one.
 	Generate func(system, prompt string) string
+	// Software is what serves the OpenAI routes; OpenAI itself by default.
+	Software Software
 	// Delay is how long each valid call takes.
 	Delay time.Duration
 	// Fault picks how a valid call goes wrong, or returns the empty Fault.
 	Fault func(Call) Fault
 }
+
+// Software is a server that is compatible with OpenAI, but for its own ways.
+type Software string
+
+// The servers, each with its default settings.
+const (
+	// Ollama silently reads only the first 4,096 tokens of a prompt.
+	Ollama Software = "ollama"
+	// LlamaCpp ignores dimensions, and answers 500 to a text of over 512 tokens.
+	LlamaCpp Software = "llama.cpp"
+)
 
 // Call is a valid request.
 type Call struct {
@@ -75,8 +89,8 @@ func New(tb testing.TB, opts Options) *Server {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/models/{call}", s.handler(gemini{}))
 	mux.Handle("POST /v1beta/models/{call}", s.handler(gemini{}))
-	mux.Handle("POST /v1/embeddings", s.handler(openAI{}))
-	mux.Handle("POST /v1/chat/completions", s.handler(openAI{}))
+	mux.Handle("POST /v1/embeddings", s.handler(openAI{opts.Software}))
+	mux.Handle("POST /v1/chat/completions", s.handler(openAI{opts.Software}))
 	web := httptest.NewServer(mux)
 	tb.Cleanup(web.Close)
 	s.URL = web.URL
@@ -140,7 +154,9 @@ func (s *Server) respond(f format, r *http.Request) response {
 		return f.refusals()[BadKey]
 	}
 	call, err := f.parse(r, body)
-	if err != nil {
+	if errors.Is(err, errBatchSize) {
+		return f.refusals()[TooLong]
+	} else if err != nil {
 		return f.invalid(err.Error())
 	}
 	call.Number = s.begin(call)
