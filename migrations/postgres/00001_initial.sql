@@ -69,6 +69,8 @@ CREATE TABLE sync_states (
     scan_start  TIMESTAMPTZ,
     phase       TEXT NOT NULL,
     page_cursor TEXT NOT NULL,
+    gap_start   TIMESTAMPTZ,
+    gap_found   TIMESTAMPTZ,
     PRIMARY KEY (repo_id, type)
 );
 

@@ -67,6 +67,8 @@ CREATE TABLE sync_states (
     scan_start  INTEGER,
     phase       TEXT NOT NULL,
     page_cursor TEXT NOT NULL,
+    gap_start   INTEGER,
+    gap_found   INTEGER,
     PRIMARY KEY (repo_id, type)
 ) STRICT, WITHOUT ROWID;
 

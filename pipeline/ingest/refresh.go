@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"dupcanon/pipeline"
@@ -41,12 +40,11 @@ func Refresh(ctx context.Context, env *pipeline.Env, opts RefreshOptions) ([]pip
 
 const rereadBatch = 50
 
-var errWithheld = errors.New("GitHub would not show it to this login")
-
 // rereadUnseen rereads the wanted stored items that this run has not read yet,
 // open ones first.
 func (s *scan) rereadUnseen(ctx context.Context, want func(*triage.Item) bool) error {
 	wasGone := make(map[int]bool)
+	s.holes = 0
 	return s.begin().Run(ctx, pipeline.Stage{
 		BatchSize: rereadBatch,
 		Pending: func(ctx context.Context) ([]int, error) {
@@ -93,8 +91,9 @@ func (s *scan) reread(ctx context.Context, numbers []int, wasGone map[int]bool) 
 		s.seen[n] = true
 	}
 	for _, n := range live.Withheld {
-		result.Failures = append(result.Failures, pipeline.Failure{Number: n, Class: causeWithheld, Err: errWithheld})
+		s.begin().Log().Warn("GitHub would not show the item, so it stays as stored", "item_id", n)
 	}
+	s.skipWithheld(&result, len(live.Withheld))
 	gone = slices.DeleteFunc(gone, func(n int) bool { return wasGone[n] })
 	if err := s.repo.Items.MarkGone(ctx, s.typ, gone, s.env.Now()); err != nil {
 		return result, err

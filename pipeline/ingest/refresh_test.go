@@ -51,7 +51,7 @@ func TestRefreshTakesNothingHiddenForGone(t *testing.T) {
 		s.fill(6)
 		s.sync(ingest.SyncOptions{})
 		fail(sandbox.WithheldItem)
-		s.equal(s.refresh(opts), "issue partial: 1 failed (1 withheld), 2 synced")
+		s.equal(s.refresh(opts), "issue done: 1 skipped (1 withheld), 2 synced")
 		fail(sandbox.NotFound)
 		if _, err := ingest.Refresh(s.Context(), s.env, opts); !errors.Is(err, ghclient.ErrRepoNotFound) {
 			s.Errorf("with the repository hidden: %v", err)

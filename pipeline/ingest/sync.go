@@ -68,7 +68,7 @@ func (l *link) sync(ctx context.Context, stage pipeline.StageName, opts SyncOpti
 		case s.state.Watermark.IsZero():
 			err = s.scanClosed(ctx)
 		default:
-			err = s.scanChanges(ctx)
+			err = s.scanChanges(ctx, stage == pipeline.StageRefresh || s.gapIsDue())
 		}
 		if err != nil || last == nil {
 			return err
@@ -85,9 +85,6 @@ const (
 
 // watermarkMargin allows for changes that reach GitHub's listings late.
 const watermarkMargin = 5 * time.Minute
-
-// beforeGitHub is a start from which a listing holds every item.
-var beforeGitHub = time.Date(1970, 1, 2, 0, 0, 0, 0, time.UTC)
 
 func (s *scan) scanOpen(ctx context.Context) error {
 	if s.state.Phase == phaseClosed {
@@ -113,14 +110,11 @@ func (s *scan) scanClosed(ctx context.Context) error {
 	}
 	// The scan may have begun days ago, and an item reopened between its phases is
 	// in neither: what changed since it began is still to fetch.
-	s.state = db.SyncState{Watermark: s.state.ScanStart.Add(-watermarkMargin)}
+	s.state = db.SyncState{Watermark: s.state.ScanStart.Add(-watermarkMargin), GapStart: s.state.GapStart, GapFound: s.state.GapFound}
 	if err := s.putState(ctx); err != nil {
 		return err
 	}
-	if s.withheld {
-		return nil // that is everything, and is left to the next sync
-	}
-	if err := s.scanChanges(ctx); err != nil {
+	if err := s.scanChanges(ctx, false); err != nil {
 		return err
 	}
 	// An imported item that no listing holds is gone.
@@ -133,8 +127,7 @@ func (s *scan) scanPhase(ctx context.Context, state triage.StateFilter) error {
 		request: ghclient.PageRequest{State: state, After: s.state.Cursor, Files: state == triage.OnlyOpen},
 		afterPage: func(page ghclient.Page) error {
 			if page.Withheld > 0 {
-				// Nothing tells which item it was, or when it last changed.
-				s.state.ScanStart = beforeGitHub
+				s.noteGap(beforeGitHub)
 			}
 			s.state.Cursor = cmp.Or(page.Next, s.state.Cursor)
 			return s.putState(ctx)
@@ -157,14 +150,24 @@ func (s *scan) scanPhase(ctx context.Context, state triage.StateFilter) error {
 	return err
 }
 
-// scanChanges lists what changed since the watermark, in any state, or it would
-// never learn that an item closed. Only a whole listing moves the watermark.
-func (s *scan) scanChanges(ctx context.Context) error {
-	err := s.list(ctx, listing{request: ghclient.PageRequest{Since: s.state.Watermark, Files: true}})
-	if err != nil || s.withheld {
+// scanChanges lists what changed since the watermark, or since the start of a gap,
+// in any state, or it would never learn that an item closed. Only a listing that
+// gets to its end moves the watermark.
+func (s *scan) scanChanges(ctx context.Context, withGap bool) error {
+	since := s.state.Watermark
+	if withGap {
+		since = cmp.Or(s.state.GapStart, since)
+	}
+	s.holes = 0
+	if err := s.list(ctx, listing{request: ghclient.PageRequest{Since: since, Files: true}}); err != nil {
 		return err
 	}
-	s.state = db.SyncState{Watermark: s.remote.ServerTime.Add(-watermarkMargin), FinishedAt: s.env.Now()}
+	if s.holes > 0 {
+		s.noteGap(since)
+	} else if withGap {
+		s.state.GapStart, s.state.GapFound = time.Time{}, time.Time{}
+	}
+	s.state.Watermark, s.state.FinishedAt = s.remote.ServerTime.Add(-watermarkMargin), s.env.Now()
 	return s.putState(ctx)
 }
 

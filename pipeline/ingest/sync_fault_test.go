@@ -22,7 +22,7 @@ import (
 // passingFaults are those that a sync must get past by itself.
 var passingFaults = []sandbox.Fault{
 	sandbox.PrimaryLimit403, sandbox.PrimaryLimit429, sandbox.PrimaryLimit200, sandbox.PrimaryLimitNoData,
-	sandbox.SecondaryLimit403, sandbox.SecondaryLimit429, sandbox.SecondaryLimit200, sandbox.LastOfQuota,
+	sandbox.SecondaryLimit403, sandbox.SecondaryLimit429, sandbox.SecondaryLimit200, sandbox.LastOfQuota, sandbox.OverdueReset,
 	sandbox.BadGateway, sandbox.ServiceUnavailable, sandbox.GatewayTimeout, sandbox.SomethingWentWrong,
 	sandbox.DroppedConnection, sandbox.CutOffAnswer, sandbox.ResourceLimits, sandbox.WithheldItem,
 }
@@ -99,7 +99,7 @@ func TestSyncConvergesAfterFaultsInterruptionsAndEdits(t *testing.T) {
 					cancel()
 				}
 				s.hub.Intercept(nil)
-				s.pass(time.Hour)
+				s.pass(s.now().Sub(syncEpoch) + time.Hour) // any gap has doubled its age
 				s.sync(ingest.SyncOptions{})
 				s.expectMirror()
 			})

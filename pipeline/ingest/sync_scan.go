@@ -14,8 +14,6 @@ import (
 const (
 	goneItems     pipeline.Counter = "gone"
 	reopenedItems pipeline.Counter = "reopened"
-	// causeWithheld is an item that GitHub has, but would not show.
-	causeWithheld = "withheld"
 )
 
 // scan is the work of one sync or refresh on one type.
@@ -25,10 +23,11 @@ type scan struct {
 	typ   triage.ItemType
 	state db.SyncState
 
-	task     *pipeline.Task // nil until the work begins
-	report   *pipeline.Report
-	seen     map[int]bool // the items that this run has read
-	withheld bool         // a listing had a hole
+	task   *pipeline.Task // nil until the work begins
+	report *pipeline.Report
+	seen   map[int]bool // the items that this run has read
+	// holes counts the items withheld in this pass, and withheld those reported.
+	holes, withheld int
 }
 
 func (l *link) newScans(stage pipeline.StageName, types []triage.ItemType) []*scan {
@@ -114,12 +113,7 @@ func (s *scan) list(ctx context.Context, l listing) error {
 		if err != nil {
 			return err
 		}
-		if page.Withheld > 0 {
-			s.withheld = true
-			task.Log().Warn("GitHub withheld items; the next sync asks again", "count", page.Withheld)
-			result.Count(pipeline.Failed, page.Withheld)
-			result.Count(pipeline.Failed.Because(causeWithheld), page.Withheld)
-		}
+		s.skipWithheld(&result, page.Withheld)
 
 		// GitHub's total is an estimate of the work, which the last page settles.
 		done += len(fresh)
@@ -146,7 +140,7 @@ func (s *scan) list(ctx context.Context, l listing) error {
 }
 
 // page asks a second time for a page with a hole, which is far cheaper than the
-// listing that a hole costs the next sync.
+// listing that a hole costs later syncs.
 func (s *scan) page(ctx context.Context, req ghclient.PageRequest) (ghclient.Page, error) {
 	page, err := s.client.Page(ctx, s.remote.Repo, req)
 	if err == nil && page.Withheld > 0 {

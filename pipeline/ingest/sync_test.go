@@ -178,28 +178,45 @@ func TestAFailedPageKeepsThoseBeforeItAndTheWatermark(t *testing.T) {
 	})
 }
 
-func TestAWithheldItemIsReportedAndAskedForAgain(t *testing.T) {
+func TestAnItemWithheldForGoodFailsNothingAndIsAskedForEverLess(t *testing.T) {
 	withSyncer(t, func(s *syncer) {
-		withhold := func(op sandbox.Operation) sandbox.Reaction {
-			if op.Name == "Issues" && fmt.Sprint(op.Variables["states"]) != "[CLOSED]" {
-				return sandbox.Reaction{Fault: sandbox.WithheldItem}
-			}
-			return sandbox.Reaction{}
-		}
 		issues := ingest.SyncOptions{Types: []triage.ItemType{triage.Issue}}
 		s.fill(12)
-		s.hub.Intercept(withhold)
-		s.equal(s.sync(issues), "issue partial: 5 added, 1 failed (1 withheld), 5 synced")
-		s.hub.Intercept(nil)
-		s.sync(ingest.SyncOptions{})
-		s.expectMirror()
+		s.hub.Withhold(7, true)
+		s.equal(s.sync(issues), "issue done: 5 added, 1 skipped (1 withheld), 5 synced")
+		var askedAt []int
+		for hour := 1; hour <= 20; hour++ {
+			s.pass(time.Hour)
+			if summary := s.sync(issues); summary != "issue done: " {
+				s.equal(summary, "issue done: 1 skipped (1 withheld), 5 synced")
+				askedAt = append(askedAt, hour)
+			}
+			s.equal(s.state(triage.Issue).Watermark, s.now().Add(-5*time.Minute))
+		}
+		s.equal(askedAt, []int{1, 2, 4, 8, 16})
 
-		s.hub.Edit(7, "Edited while withheld", "")
+		s.hub.Withhold(7, false)
+		s.refresh(ingest.RefreshOptions{})
+		s.expectMirror()
+		s.equal(s.state(triage.Issue), db.SyncState{Watermark: s.now().Add(-5 * time.Minute), FinishedAt: s.env.Now()})
+	})
+}
+
+func TestAChangeMadeWhileWithheldIsNotLost(t *testing.T) {
+	withSyncer(t, func(s *syncer) {
+		s.fill(12)
+		s.sync(ingest.SyncOptions{})
+		for _, n := range []int{7, 8} {
+			s.hub.Edit(n, "Edited while withheld", "")
+			s.hub.Withhold(n, true)
+		}
 		s.pass(time.Hour)
-		s.hub.Intercept(withhold)
-		s.equal(s.sync(issues), "issue partial: 1 failed (1 withheld)")
-		s.hub.Intercept(nil)
-		s.sync(issues)
+		s.equal(s.sync(ingest.SyncOptions{}), "issue done: 1 skipped (1 withheld); pr done: 1 skipped (1 withheld)")
+		s.equal(s.refresh(ingest.RefreshOptions{}), "issue done: 1 skipped (1 withheld), 5 synced; pr done: 1 skipped (1 withheld), 5 synced")
+		s.hub.Withhold(7, false)
+		s.hub.Withhold(8, false)
+		s.pass(time.Hour)
+		s.sync(ingest.SyncOptions{})
 		s.expectMirror()
 	})
 }
@@ -252,7 +269,8 @@ func TestSyncOfBadInputStoresNothing(t *testing.T) {
 }
 
 func TestARenamedRepositoryStaysOneUnderEveryName(t *testing.T) {
-	withSyncer(t, func(s *syncer) {
+	dbtest.Each(t, func(t *testing.T, store *db.Store) {
+		s := newSyncer(t, store, t.TempDir(), sandbox.Options{StrictNames: true})
 		s.fill(6)
 		s.sync(ingest.SyncOptions{})
 		between, current := triage.Repo{Host: syncRepo.Host, Owner: "acme", Name: "gadgets"}, triage.Repo{Host: syncRepo.Host, Owner: "Corp", Name: "gizmos"}
