@@ -26,6 +26,10 @@ type crossCheck struct {
 	*bench
 	recipe triage.Recipe
 	index  *retrieve.Index
+	// merges take a search for each member, so they are kept while the clusters and
+	// decisions that mergesOf names stay as they are.
+	merges   []docket
+	mergesOf string
 
 	mu sync.Mutex
 	// failed holds the items whose question got no answer; the next run retries.
@@ -164,7 +168,10 @@ func (c *crossCheck) nextRound(ctx context.Context, board *plan.Board) ([]docket
 			return !ok
 		})
 	}
-	if dockets := slices.DeleteFunc(c.mergeChecks(board, clusters, members), answered); len(dockets) > 0 {
+	if state := fmt.Sprint(fingerprint(board), board.Latest(), members); state != c.mergesOf {
+		c.merges, c.mergesOf = c.mergeChecks(board, clusters, members), state
+	}
+	if dockets := slices.DeleteFunc(slices.Clone(c.merges), answered); len(dockets) > 0 {
 		return dockets, nil
 	}
 	return slices.DeleteFunc(c.directChecks(board, clusters, known), answered), nil

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"sync"
 
 	"dupcanon/triage"
 	"dupcanon/triage/retrieve"
@@ -29,9 +30,10 @@ func Local(ix *retrieve.Index, number int, candidates []triage.Candidate) []tria
 		targets[i] = c.Number
 	}
 	verdicts := make([]triage.Verdict, len(candidates))
+	readItem := readOnce(ix, number)
 	for i, likeness := range ix.Likeness(number, targets) {
 		v := triage.Verdict{Pair: triage.Pair{Number: number, Target: targets[i]}, Relation: triage.Unrelated, Confidence: 1}
-		if pair := (localPair{ix, ix.Item(number), ix.Item(targets[i]), likeness}); pair.a != nil && pair.b != nil {
+		if pair := (localPair{ix, ix.Item(number), ix.Item(targets[i]), readItem, readOnce(ix, targets[i]), likeness}); pair.a != nil && pair.b != nil {
 			if pair.a.Type.Policy().Statements {
 				pair.judgeStatements(&v)
 			} else {
@@ -48,7 +50,13 @@ func Local(ix *retrieve.Index, number int, candidates []triage.Candidate) []tria
 type localPair struct {
 	ix   *retrieve.Index
 	a, b *triage.Item
+	// readA and readB wait until they are asked: most pairs are told apart without.
+	readA, readB func() retrieve.Reading
 	retrieve.Likeness
+}
+
+func readOnce(ix *retrieve.Index, number int) func() retrieve.Reading {
+	return sync.OnceValue(func() retrieve.Reading { return ix.Read(ix.Item(number)) })
 }
 
 func (p localPair) judge(v *triage.Verdict) {

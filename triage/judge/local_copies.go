@@ -11,10 +11,9 @@ import (
 // copyFinding tells a report that was filed twice from two that were written on
 // one pattern.
 func (p localPair) copyFinding() localFinding {
-	titleA, bodyA := p.ix.Clean(p.a.Number)
-	titleB, bodyB := p.ix.Clean(p.b.Number)
-	substantial := text.Says("- "+titleA, 1) && text.Says("- "+titleB, 1) &&
-		text.Says(bodyA, localSubstantial) && text.Says(bodyB, localSubstantial)
+	a, b := p.readA(), p.readB()
+	substantial := text.Says("- "+a.Title, 1) && text.Says("- "+b.Title, 1) &&
+		text.Says(a.Body, localSubstantial) && text.Says(b.Body, localSubstantial)
 	if localSameText(p.a.Title, p.b.Title) && localSameText(p.a.Body, p.b.Body) {
 		if substantial {
 			return localExactly(localVerbatim, "The title and the body are the same, word for word.")
@@ -23,10 +22,9 @@ func (p localPair) copyFinding() localFinding {
 	}
 
 	const most, titleAdditions = 0.5, 2
+	title := localDiffer(a.Title, b.Title)
 	// The whole bodies, since two logs may part only after the excerpt's end.
-	strip := p.ix.Boilerplate().Strip
-	title := localDiffer(titleA, titleB)
-	body := localDiffer(strip(p.a.Body), strip(p.b.Body))
+	body := localDiffer(a.WholeBody, b.WholeBody)
 	// An unknown author may be the same one.
 	oneAuthor := p.a.Author == p.b.Author || p.a.Author == "" || p.b.Author == ""
 	switch {
@@ -46,7 +44,7 @@ func (p localPair) copyFinding() localFinding {
 }
 
 func localSameText(a, b string) bool {
-	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), strings.EqualFold)
+	return a == b || slices.EqualFunc(strings.Fields(a), strings.Fields(b), strings.EqualFold)
 }
 
 // localIsName spots numbers and identifiers, where a small change is a large one.
@@ -69,8 +67,16 @@ func (d localDifference) inNumbers() bool {
 
 func localDiffer(a, b string) localDifference {
 	wordsA, wordsB := slices.Collect(text.Words(a)), slices.Collect(text.Words(b))
+	all := len(wordsA) + len(wordsB)
+	// Copies begin and end alike, which is quicker to see than to count.
+	for len(wordsA) > 0 && len(wordsB) > 0 && wordsA[0] == wordsB[0] {
+		wordsA, wordsB = wordsA[1:], wordsB[1:]
+	}
+	for len(wordsA) > 0 && len(wordsB) > 0 && wordsA[len(wordsA)-1] == wordsB[len(wordsB)-1] {
+		wordsA, wordsB = wordsA[:len(wordsA)-1], wordsB[:len(wordsB)-1]
+	}
 	d := localDifference{onlyA: localUnmatched(wordsA, wordsB), onlyB: localUnmatched(wordsB, wordsA), shared: 1}
-	if all := len(wordsA) + len(wordsB); all > 0 {
+	if all > 0 {
 		d.shared = 1 - float64(len(d.onlyA)+len(d.onlyB))/float64(all)
 	}
 	return d

@@ -87,7 +87,8 @@ func TestLocalRefit(t *testing.T) {
 	var none [len(localWeights)]float64
 	for i, found := range ix.Search(numbers, retrieve.Query{K: 8, Admit: corpustest.Earlier}) {
 		for _, candidate := range found {
-			p := localPair{ix, ix.Item(numbers[i]), ix.Item(candidate.Number), ix.Likeness(numbers[i], []int{candidate.Number})[0]}
+			a, b := numbers[i], candidate.Number
+			p := localPair{ix, ix.Item(a), ix.Item(b), readOnce(ix, a), readOnce(ix, b), ix.Likeness(a, []int{b})[0]}
 			if p.finding().atMost < 1 {
 				continue // a rule decides it
 			}

@@ -13,7 +13,7 @@ import (
 // reason names what the two have in common.
 func (p localPair) reason() string {
 	const maxLine = 100
-	evidence := p.ix.Evidence(p.a, p.b)
+	evidence := p.ix.Evidence(p.readA(), p.readB())
 	if p.ErrorLine > 0 && len(evidence.Lines) > 0 {
 		line := []rune(text.InertLine(cmp.Or(text.Message(evidence.Lines[0]), evidence.Lines[0])))
 		if len(line) > maxLine {

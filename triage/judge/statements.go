@@ -132,19 +132,22 @@ func (p localPair) flagReports(v *triage.Verdict) {
 	if v.Relation == triage.Unrelated || p.Text < localCopyText || p.a.AuthorIsBot || p.b.AuthorIsBot || p.a.BaseBranch != p.b.BaseBranch {
 		return
 	}
-	titleA, bodyA := p.ix.Clean(p.a.Number)
-	titleB, bodyB := p.ix.Clean(p.b.Number)
-	titles := contrast.Compare(titleA, titleB)
+	a, b := p.readA(), p.readB()
+	proseA, proseB := prose(a.Body), prose(b.Body)
+	if a.Title == b.Title && proseA == proseB {
+		return
+	}
+	titles := contrast.Compare(a.Title, b.Title)
 	inTitles := titles.Disagreements()
 	if titles.Shared() < nearIdentical && len(inTitles) == 0 {
 		return
 	}
-	bodies := contrast.Compare(prose(bodyA), prose(bodyB))
+	bodies := contrast.Compare(proseA, proseB)
 	least := nearIdentical
 	if slices.ContainsFunc(inTitles, func(d contrast.Disagreement) bool { return d.Prescribes }) {
 		least /= 2 // the titles say what is asked for, and the bodies only why
 	}
-	if bodies.Shared() < least && bodyA+bodyB != "" {
+	if bodies.Shared() < least && a.Body+b.Body != "" {
 		return
 	}
 	for _, d := range slices.Concat(inTitles, bodies.Disagreements()) {

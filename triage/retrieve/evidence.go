@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"dupcanon/triage"
 	"dupcanon/triage/text"
 )
 
@@ -28,16 +27,13 @@ type Evidence struct {
 	TitleOnlyA, TitleOnlyB []string
 }
 
-// Evidence reads the two items' own texts, so they need not be in the index.
-func (ix *Index) Evidence(a, b *triage.Item) Evidence {
-	titleA, bodyA := ix.clean(a)
-	titleB, bodyB := ix.clean(b)
-	textA, textB := titleA+"\n"+bodyA, titleB+"\n"+bodyB
+// Evidence compares two texts word by word.
+func (ix *Index) Evidence(a, b Reading) Evidence {
 	return Evidence{
-		Lines:      ix.sharedFailures(bodyA, bodyB),
-		Terms:      ix.sharedTerms(textA, textB),
-		TitleOnlyA: ix.wordsOnlyIn(titleA, titleB),
-		TitleOnlyB: ix.wordsOnlyIn(titleB, titleA),
+		Lines:      ix.sharedFailures(a.Body, b.Body),
+		Terms:      ix.sharedTerms(a.Title+"\n"+a.Body, b.Title+"\n"+b.Body),
+		TitleOnlyA: ix.wordsOnlyIn(a.Title, b.Title),
+		TitleOnlyB: ix.wordsOnlyIn(b.Title, a.Title),
 	}
 }
 

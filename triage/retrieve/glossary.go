@@ -34,4 +34,6 @@ func (g *Glossary) Len() int { return len(g.words.thin) }
 func (g *Glossary) Boilerplate() *text.Boilerplate { return g.words.boilerplate }
 
 // Evidence is as the index's.
-func (g *Glossary) Evidence(a, b *triage.Item) Evidence { return g.words.Evidence(a, b) }
+func (g *Glossary) Evidence(a, b *triage.Item) Evidence {
+	return g.words.Evidence(g.words.Read(a), g.words.Read(b))
+}

@@ -20,7 +20,7 @@ func TestGlossaryGivesTheIndexsEvidence(t *testing.T) {
 		}
 	}
 	ix := retrieve.NewIndex(items)
-	want := ix.Evidence(&items[0], &items[12])
+	want := ix.Evidence(ix.Read(&items[0]), ix.Read(&items[12]))
 	if len(want.Terms) == 0 || len(want.Lines) == 0 {
 		t.Fatalf("too little evidence to compare: %+v", want)
 	}

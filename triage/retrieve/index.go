@@ -57,9 +57,9 @@ func NewIndex(items []triage.Item) *Index {
 	}
 	var docs []document
 	ix.vocabulary, docs = tokenize(len(items), func(row int) (title, body string) {
-		title, body = ix.clean(&items[row])
-		ix.thin[row] = ix.isThin(&items[row], title, body)
-		return title, body
+		r := ix.Read(&items[row])
+		ix.thin[row] = ix.isThin(&items[row], r.Title, r.Body)
+		return r.Title, r.Body
 	})
 	ix.views = ix.buildViews(docs)
 	parallel.Each(searchedViews, func(v int) { ix.postings[v] = ix.views[v].Invert() })
@@ -91,11 +91,21 @@ func (ix *Index) Clean(number int) (title, body string) {
 	if it == nil {
 		return "", ""
 	}
-	return ix.clean(it)
+	r := ix.Read(it)
+	return r.Title, r.Body
 }
 
-func (ix *Index) clean(it *triage.Item) (title, body string) {
-	return text.Excerpt(ix.boilerplate.StripTitle(it.Title), ix.boilerplate.Strip(it.Body))
+// Reading is an item's text without boilerplate.
+type Reading struct {
+	// Title and Body are cut to an excerpt, and WholeBody is not.
+	Title, Body, WholeBody string
+}
+
+// Read takes the item's own text, so it need not be in the index.
+func (ix *Index) Read(it *triage.Item) Reading {
+	r := Reading{WholeBody: ix.boilerplate.Strip(it.Body)}
+	r.Title, r.Body = text.Excerpt(ix.boilerplate.StripTitle(it.Title), r.WholeBody)
+	return r
 }
 
 // Thin reports whether an item says too little, once boilerplate is gone, for

@@ -66,11 +66,11 @@ func TestEvidence(t *testing.T) {
 		TitleOnlyA: []string{"Linux"},
 		TitleOnlyB: []string{"macOS"},
 	}
-	if diff := cmp.Diff(want, ix.Evidence(a, b)); diff != "" {
+	if diff := cmp.Diff(want, ix.Evidence(ix.Read(a), ix.Read(b))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 
-	terms := ix.Evidence(&triage.Item{Title: "ファイル名が文字化けする"}, &triage.Item{Title: "文字化け：ファイル名"}).Terms
+	terms := ix.Evidence(retrieve.Reading{Title: "ファイル名が文字化けする"}, retrieve.Reading{Title: "文字化け：ファイル名"}).Terms
 	if diff := cmp.Diff([]string{"ファイル名", "文字化け"}, terms); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -79,7 +79,7 @@ func TestEvidence(t *testing.T) {
 func TestEvidenceGivesTheRarestErrorFirst(t *testing.T) {
 	const common, rare = "Failed: exit status 1", "error: seal is nil"
 	ix := retrieve.NewIndex(issues("a\n"+common+"\n"+rare, "b\n"+common+"\n"+rare, "c\n"+common))
-	if diff := cmp.Diff([]string{rare, common}, ix.Evidence(ix.Item(1), ix.Item(2)).Lines); diff != "" {
+	if diff := cmp.Diff([]string{rare, common}, ix.Evidence(ix.Read(ix.Item(1)), ix.Read(ix.Item(2))).Lines); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

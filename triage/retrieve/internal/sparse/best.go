@@ -12,8 +12,8 @@ type Hit struct {
 }
 
 // Take returns the n best rows that admit accepts, best first, and clears the
-// scores. Ties go to the lowest row. It asks admit about no row that is worse than
-// those, since that takes far longer than scoring one.
+// scores. Ties go to the lowest row. It asks admit about few rows that are worse
+// than those, since that takes far longer than scoring one.
 func (s *Scanner) Take(n int, admit func(row int) bool) []Hit {
 	var sizes [levels]int32
 	keys := s.keys[:0]
@@ -25,29 +25,36 @@ func (s *Scanner) Take(n int, admit func(row int) bool) []Hit {
 	}
 	s.touched, s.keys = s.touched[:0], keys
 
-	// Only a band of the highest levels is sorted, and a wider one below if need be.
-	hits := make([]Hit, 0, min(n, len(keys)))
-	for top, wanted := uint32(levels), n+n/8; top > 0 && len(hits) < cap(hits); wanted *= 4 {
-		bottom := top
+	// Only a band of the highest levels is admitted and sorted. The next is as wide
+	// as the share that was admitted so far calls for.
+	best, asked := s.best[:0], 0
+	for top := uint32(levels); top > 0 && len(best) < n; {
+		bottom, wanted := top, (n-len(best))*(asked+1)/(len(best)+1)*9/8
 		for size := 0; bottom > 0 && size < wanted; size += int(sizes[bottom]) {
 			bottom--
 		}
-		s.band = s.band[:0]
 		for _, key := range keys {
-			if level(key)-bottom < top-bottom {
-				s.band = append(s.band, key)
+			if level(key)-bottom >= top-bottom {
+				continue
 			}
-		}
-		slices.Sort(s.band)
-		for _, key := range slices.Backward(s.band) {
-			if row := int(^uint32(key)); len(hits) < n && admit(row) {
-				hits = append(hits, Hit{Row: row, Score: float64(key>>32) / (unit * unit)})
+			if asked++; admit(rowOf(key)) {
+				best = append(best, key)
 			}
 		}
 		top = bottom
 	}
+	slices.Sort(best)
+	s.best = best
+
+	hits := make([]Hit, min(n, len(best)))
+	for i := range hits {
+		key := best[len(best)-1-i]
+		hits[i] = Hit{Row: rowOf(key), Score: float64(key>>32) / (unit * unit)}
+	}
 	return hits
 }
+
+func rowOf(key uint64) int { return int(^uint32(key)) }
 
 // A level is a sixteenth of a doubling of the score.
 const levels = 1 << 10

@@ -39,7 +39,7 @@ type Scanner struct {
 	touched []uint32
 	order   []uint64
 	// keys are scores above inverted rows, so that the greater key is the better row.
-	keys, band []uint64
+	keys, best []uint64
 }
 
 // NewScanner returns a scanner for matrices of n rows.
