@@ -151,14 +151,18 @@ func (t Candidates) Unjudged(ctx context.Context, scope triage.Scope, judge tria
 		EXCEPT SELECT number FROM dupcanon.judged_sets WHERE `+byJudge+` ORDER BY number`, t.judged(scope, judge)...)
 }
 
-// untouched returns the fresh sets that no judge has finished.
-func (t Candidates) untouched(ctx context.Context, scope triage.Scope) ([]triage.CandidateSet, error) {
+// untouched counts the fresh sets that no judge has finished, and returns their
+// most similar pairs.
+func (t Candidates) untouched(ctx context.Context, scope triage.Scope) (int, []triage.Similarity, error) {
 	numbers, err := t.reader().numbers(ctx, `SELECT number FROM dupcanon.candidate_sets WHERE `+ofScope+` AND NOT stale
 		EXCEPT SELECT number FROM dupcanon.judged_sets WHERE `+byScopeJudges, t.scoped(scope)...)
 	if err != nil || len(numbers) == 0 {
-		return nil, err
+		return 0, nil, err
 	}
-	return t.Get(ctx, scope, numbers...)
+	similar, err := collect(ctx, t.reader(), `SELECT number, candidate, cosine FROM dupcanon.candidate_set_members
+		WHERE `+ofScope+` AND `+among("number", numbers)+` AND NOT history AND cosine >= $4 ORDER BY number, history, rank`,
+		t.scoped(scope, triage.LeastSimilar), func(s *triage.Similarity) []any { return []any{&s.Number, &s.Target, &s.Cosine} })
+	return len(numbers), similar, err
 }
 
 const recipeColumns = `retrieval, embedder, k, min_score, include_states, earlier_only, version, partial`

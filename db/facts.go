@@ -35,7 +35,7 @@ func (r *Repo) Facts(ctx context.Context, scope triage.Scope) (triage.Facts, err
 	})
 	g.Go(func() (err error) {
 		// In this order, a set that is judged meanwhile shows twice, not never.
-		if f.Unjudged, err = r.Candidates.untouched(ctx, scope); err != nil {
+		if f.Unjudged, f.Similar, err = r.Candidates.untouched(ctx, scope); err != nil {
 			return err
 		}
 		if f.Edges, err = r.Edges.List(ctx, scope); err != nil {
@@ -65,10 +65,7 @@ func dropNewerThanItems(f *triage.Facts) {
 		known[f.Items[i].Number] = true
 	}
 	unknownPair := func(p triage.Pair) bool { return !known[p.Number] || !known[p.Target] }
-	unknown := func(c triage.Candidate) bool { return !known[c.Number] }
 	f.Verdicts = slices.DeleteFunc(f.Verdicts, func(v triage.Verdict) bool { return unknownPair(v.Pair) })
 	f.Edges = slices.DeleteFunc(f.Edges, func(e triage.Edge) bool { return unknownPair(e.Pair) })
-	f.Unjudged = slices.DeleteFunc(f.Unjudged, func(s triage.CandidateSet) bool {
-		return !known[s.Number] || slices.ContainsFunc(s.Candidates, unknown) || slices.ContainsFunc(s.History, unknown)
-	})
+	f.Similar = slices.DeleteFunc(f.Similar, func(s triage.Similarity) bool { return unknownPair(s.Pair) })
 }

@@ -18,12 +18,14 @@ func TestFacts(t *testing.T) {
 		want.Items = must(r.Items.Heads(ctx, triage.Issue))
 		same(t, must(r.Facts(ctx, issues)), want)
 
-		ok(t, r.Candidates.Save(ctx, issues, []triage.CandidateSet{set(2, 1), set(3, 1), set(4, 2, 1), set(5, 1)}, noon))
+		unjudged := set(4, 2, 3, 1)
+		unjudged.Candidates[1].Cosine, unjudged.History = triage.LeastSimilar-0.01, set(4, 5).Candidates
+		ok(t, r.Candidates.Save(ctx, issues, []triage.CandidateSet{set(2, 1), set(3, 1), unjudged, set(5, 1)}, noon))
 		edited := issue(5)
 		edited.Body = "Edited, so its set is stale."
 		must(r.Items.Save(ctx, []triage.Item{edited}, noon))
 		want.Items = must(r.Items.Heads(ctx, triage.Issue))
-		want.Unjudged = []triage.CandidateSet{set(4, 2, 1)}
+		want.Unjudged, want.Similar = 1, []triage.Similarity{{Pair: triage.Pair{Number: 4, Target: 2}, Cosine: 0.9}, {Pair: triage.Pair{Number: 4, Target: 1}, Cosine: 0.9}}
 
 		want.Verdicts = []triage.Verdict{
 			verdict(local, 1, 2, triage.Unrelated), // against the other direction

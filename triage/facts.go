@@ -15,8 +15,10 @@ type Facts struct {
 	// Verdicts are the local judge's and Setup.Model's. An unrelated verdict is
 	// among them only where another verdict on the pair says something else.
 	Verdicts []Verdict
-	// Unjudged are the fresh candidate sets that no judge has finished.
-	Unjudged []CandidateSet
+	// Unjudged counts the fresh candidate sets that no judge has finished, and
+	// Similar holds their candidates from LeastSimilar up, each item's best first.
+	Unjudged int
+	Similar  []Similarity
 	// Edges are the accepted edges as last stored; some may have lapsed.
 	Edges []Edge
 	// Decisions is the log for this type, in order.
@@ -25,6 +27,15 @@ type Facts struct {
 	Closures    []Closure
 	Maintainers Maintainers
 }
+
+// Similarity is a pair that only retrieval has spoken for.
+type Similarity struct {
+	Pair
+	Cosine float64
+}
+
+// LeastSimilar is the cosine below which a pair waits for a judge to be queued.
+const LeastSimilar = 0.42
 
 // Item returns the item with that number, or nil.
 func (f *Facts) Item(number int) *Item {

@@ -26,8 +26,8 @@ type Analysis struct {
 	opts  Options
 	began time.Time
 
-	// items are all of the type, without their bodies. heads holds those that
-	// have a text in this scope, each with the hash of that text.
+	// items are all of the type, perhaps without their bodies. heads holds those
+	// that have a text in this scope, each with the hash of that text.
 	items []triage.Item
 	heads triage.Facts
 	// cards is nil under the raw source. It has the cards' texts once texts is loaded.

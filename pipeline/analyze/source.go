@@ -103,7 +103,9 @@ func (a *Analysis) loadTexts(ctx context.Context) (err error) {
 		return nil
 	}
 	if !a.byCards() {
-		a.texts, err = a.ownTexts(ctx)
+		if a.texts, err = a.ownTexts(ctx); err == nil && slices.EqualFunc(a.items, a.texts.Items(), sameVersion) {
+			a.items, a.heads.Items = a.texts.Items(), a.texts.Items() // one copy in memory is enough
+		}
 		return err
 	}
 	records, err := a.repo.Cards.Texts(ctx, a.scope.Type)
@@ -113,6 +115,10 @@ func (a *Analysis) loadTexts(ctx context.Context) (err error) {
 	a.cards = newDeck(records)
 	a.texts = retrieve.NewIndex(a.cards.standIns(a.items))
 	return nil
+}
+
+func sameVersion(a, b triage.Item) bool {
+	return a.Number == b.Number && a.ContentHash == b.ContentHash && a.State == b.State
 }
 
 // countCardless reports the items that a stage would take if they had a fresh card.

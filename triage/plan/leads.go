@@ -46,13 +46,9 @@ func findLeads(facts *triage.Facts, evidence *judge.Evidence) []lead {
 	}
 	// A review can start on similarity alone. Few similar pairs are duplicates, so
 	// they rank well below what a judge has confirmed.
-	for _, set := range facts.Unjudged {
-		for _, c := range set.Candidates {
-			pair := triage.Pair{Number: set.Number, Target: c.Number}
-			likelihood := 0.4 * c.Cosine * c.Cosine * c.Cosine
-			if likelihood >= queueFloor && isOpen(facts.Item(pair.Number)) && isOpen(facts.Item(pair.Target)) && evidence.Between(pair) == nil {
-				leads = append(leads, lead{Pair: pair, relation: triage.Equivalent, likelihood: likelihood})
-			}
+	for _, s := range facts.Similar {
+		if isOpen(facts.Item(s.Number)) && isOpen(facts.Item(s.Target)) && evidence.Between(s.Pair) == nil {
+			leads = append(leads, lead{Pair: s.Pair, relation: triage.Equivalent, likelihood: 0.4 * s.Cosine * s.Cosine * s.Cosine})
 		}
 	}
 	return leads

@@ -51,7 +51,7 @@ func TestQueues(t *testing.T) {
 			w.guess(3, 1, 0.3)
 		}, "3>1", ""},
 		{"pairs that no judge has seen", func(w *world) {
-			w.facts.Unjudged = []triage.CandidateSet{{Number: 2, Candidates: []triage.Candidate{{Number: 1, Cosine: 0.8}, {Number: 3, Cosine: 0.7}}}}
+			w.facts.Similar = []triage.Similarity{{Pair: triage.Pair{Number: 2, Target: 1}, Cosine: 0.8}, {Pair: triage.Pair{Number: 2, Target: 3}, Cosine: 0.7}}
 		}, "2>1", ""},
 		{"not what is decided", func(w *world) {
 			w.same(2, 1)

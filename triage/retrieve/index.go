@@ -77,6 +77,9 @@ func (ix *Index) Item(number int) *triage.Item {
 	return &ix.items[row]
 }
 
+// Items are those that the index was made of. The caller must not change them.
+func (ix *Index) Items() []triage.Item { return ix.items }
+
 // Len is how many items there are.
 func (ix *Index) Len() int { return len(ix.items) }
 

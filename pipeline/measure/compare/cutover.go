@@ -100,7 +100,7 @@ func (c *Comparison) checkRetrieval() (Status, string) {
 
 func (c *Comparison) checkRollback() (Status, string) {
 	open := c.Cards.Fresh + c.Cards.Stale + c.Cards.Failed + c.Cards.Missing
-	switch behind := open - len(c.Raw.sets) + len(c.Raw.board.Facts.Unjudged); {
+	switch behind := open - len(c.Raw.sets) + c.Raw.board.Facts.Unjudged; {
 	case len(c.Raw.sets) == 0:
 		return NotMeasured, "raw has no candidates: run `dupcanon run --source raw`"
 	case behind > 0:
