@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -36,6 +37,11 @@ func Main() int {
 	quietterm.Restore()
 	// Libraries that log to the default logger would scribble over the workbench.
 	log.SetOutput(io.Discard)
+	// Most of a large heap is index, which holds no pointers and is cheap to collect
+	// around. Go's own 100 would double the memory for nothing.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks the work to stop, and a later one ends the process.
 	// Two at once count as one, since timeout(1) signals both a child and its group.

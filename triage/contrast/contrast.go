@@ -34,7 +34,8 @@ type side struct {
 // Compare aligns two texts. Case, inflection, punctuation and the wrapping of
 // lines make no difference.
 func Compare(a, b string) *Comparison {
-	c := &Comparison{a: newSide(a), b: newSide(b)}
+	words := lexicon{}
+	c := &Comparison{a: newSide(a, words), b: newSide(b, words)}
 	ids := make(map[string]rune)
 	numbered := func(tokens []token) []rune {
 		runes := make([]rune, len(tokens))
@@ -52,8 +53,8 @@ func Compare(a, b string) *Comparison {
 	return c
 }
 
-func newSide(s string) side {
-	tokens := tokenize(s)
+func newSide(s string, words lexicon) side {
+	tokens := words.tokenize(s)
 	return side{s, tokens, make([]bool, len(tokens))}
 }
 

@@ -50,15 +50,36 @@ func set(words string) map[string]bool {
 	return s
 }
 
-func tokenize(s string) []token {
+// lexicon remembers each word's form. Stemming is most of a comparison's time, and
+// texts that are worth comparing have most words in common.
+type lexicon map[string]lexeme
+
+type lexeme struct {
+	form  string
+	class class
+}
+
+func (l lexicon) form(word string) (string, class) {
+	known, ok := l[word]
+	if !ok {
+		known.form, known.class = wordForm(word)
+		l[word] = known
+	}
+	return known.form, known.class
+}
+
+func (l lexicon) tokenize(s string) []token {
+	const bytesPerWord = 6
+	tokens := make([]token, 0, len(s)/bytesPerWord)
 	var (
-		tokens                 []token
 		sentence, cursor       int
 		fenced, quoted, inLink bool
 	)
-	// One line that opens with a number may only have been wrapped there.
-	listed := len(itemLine.FindAllStringIndex(s, 2)) == 2
-	unseen := markup.FindAllStringIndex(s, -1)
+	listed := hasNumberedList(s)
+	var unseen [][]int
+	if strings.Contains(s, "<") { // the pattern is slow to find nothing
+		unseen = markup.FindAllStringIndex(s, -1)
+	}
 	for word := range text.Words(s) {
 		t := token{Span: locate(s, word, cursor, tokens), form: strings.ToLower(word)}
 		gap := s[min(cursor, t.Start):t.Start]
@@ -82,7 +103,7 @@ func tokenize(s string) []token {
 		hidden := len(unseen) > 0 && unseen[0][0] < t.Start && !fenced && !quoted
 		t.fenced, t.reference = fenced, hidden || inLink || strings.HasSuffix(gap, "#") || namesLink(s, t.Span)
 		t.sentence, t.literal = sentence, fenced || quoted || strings.HasSuffix(gap, "-")
-		tokens = appendToken(tokens, t, gap)
+		tokens = l.appendToken(tokens, t, gap)
 	}
 	return tokens
 }
@@ -99,6 +120,17 @@ func countTicks(gap string) (fences, ticks int) {
 	return fences, ticks
 }
 
+// hasNumberedList wants two items: one line may only have been wrapped before a number.
+func hasNumberedList(s string) bool {
+	items := 0
+	for line := range strings.Lines(s) {
+		if itemNumber.MatchString(strings.TrimLeft(line, " \t")) {
+			items++
+		}
+	}
+	return items >= 2
+}
+
 // numbersItem reports whether a word could be the "2" that opens an item of a list.
 func numbersItem(s string, word Span) bool {
 	if s[word.Start] > '9' {
@@ -111,7 +143,6 @@ func numbersItem(s string, word Span) bool {
 var (
 	markup     = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<[a-zA-Z]+ [^<>\n]*=[^<>\n]*>|<https?:[^<>\s]*>`)
 	itemNumber = regexp.MustCompile(`^\d{1,3}[.)] `)
-	itemLine   = regexp.MustCompile(`(?m)^[ \t]*\d{1,3}[.)] `)
 )
 
 // namesLink reports whether a word is all of a link's text and part of its target,
@@ -151,7 +182,7 @@ func locate(s, word string, cursor int, before []token) Span {
 	return Span{start, min(start+len(word), len(s))}
 }
 
-func appendToken(tokens []token, t token, gap string) []token {
+func (l lexicon) appendToken(tokens []token, t token, gap string) []token {
 	var last *token
 	if len(tokens) > 0 {
 		last = &tokens[len(tokens)-1]
@@ -180,7 +211,7 @@ func appendToken(tokens []token, t token, gap string) []token {
 			t.form, t.Start = "-"+t.form, t.Start-1
 		}
 	default:
-		t.form, t.class = wordForm(t.form)
+		t.form, t.class = l.form(t.form)
 	}
 	return append(tokens, t)
 }
