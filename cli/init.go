@@ -125,6 +125,9 @@ func (a *app) checkDatabase(ctx context.Context) []check {
 func (a *app) checkGitHub(ctx context.Context) check {
 	const name = "github"
 	host, _ := auth.DefaultHost()
+	if plainName.MatchString(a.repo) {
+		return passed(name, "not needed for documents; a repository is named OWNER/REPO")
+	}
 	if a.repo != "" {
 		repo, err := repository.Parse(a.repo)
 		if err != nil {

@@ -43,7 +43,9 @@ func (r *root) findTypes() {
 		if r.types = triage.GitHubTypes(); !slices.Contains(stored, triage.Chunk) {
 			return
 		}
-		r.types = triage.Types()
+		if r.types = triage.Types(); !env.Repo.OnGitHub() {
+			r.types = []triage.ItemType{triage.Chunk}
+		}
 		work, chunks := &r.desk.Work, r.scope(triage.Chunk)
 		switch {
 		case r.opts.Type != "" || slices.Contains(work.Scopes, chunks) && len(stored) > 1:
@@ -88,5 +90,5 @@ func (neverClosed) Caption(int) draw.Line { return nil }
 
 func (neverClosed) View(size draw.Size) []draw.Line {
 	return ui.Empty(size, "Documents have no cards and no close plan", ui.Advice(draw.Plain,
-		"A merge takes effect at once, and changes no file. `dupcanon docs export` writes what is left. {t} turns to the issues."))
+		"A merge takes effect at once, and changes no file. `dupcanon docs export` writes what is left."))
 }

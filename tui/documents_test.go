@@ -62,6 +62,14 @@ func openManual(t *testing.T) (*tuitest.Terminal, func() string) {
 	}
 }
 
+func TestAPlainNameHasOnlyDocuments(t *testing.T) {
+	t.Parallel()
+	env, _ := tuitest.World(t)
+	env.Repo = triage.Repo{Name: "handbook"}
+	storeManual(t, env)
+	tuitest.Open(t, 80, 24, tui.Options{Env: env}).Expect("handbook · chunks").Press("t").Expect("handbook · chunks")
+}
+
 func TestChunksMergeAndPart(t *testing.T) {
 	term, export := openManual(t)
 	expectCopies := func(want int) {

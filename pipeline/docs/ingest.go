@@ -18,6 +18,7 @@ import (
 	"dupcanon/triage/judge"
 	"dupcanon/triage/plan"
 	"dupcanon/triage/retrieve"
+	"dupcanon/triage/text"
 )
 
 // Scope is the one in which chunks are compared.
@@ -72,13 +73,16 @@ func (r *Reading) check(old triage.Collection) error {
 			return fmt.Errorf("%s does not exist; check the path", path)
 		}
 	}
+	hasText := func(f chunk.File) bool { return len(f.Chunks) > 0 }
 	switch {
-	case len(r.Files) > 0 || slices.ContainsFunc(r.roots, held):
+	case slices.ContainsFunc(r.Files, hasText) || len(r.Files) > 0 && len(old.Chunks) > 0 || slices.ContainsFunc(r.roots, held):
 		return nil
 	case len(r.Failures) > 0:
 		return errors.Join(r.Failures...)
+	case len(r.Files) > 0:
+		return fmt.Errorf("there is no text in the %s; check the path", text.Count(len(r.Files), "document"))
 	default:
-		return fmt.Errorf("there is no document to ingest, and %d other files were skipped; documents end in .md, .markdown, .mdx or .txt", r.Skipped)
+		return fmt.Errorf("there is no document to ingest, among %s; documents end in .md, .markdown, .mdx or .txt", text.Count(r.Skipped, "file"))
 	}
 }
 
