@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strings"
 
@@ -62,7 +61,7 @@ type matchJSON struct {
 func newMatchesJSON(matches []detect.Match) []matchJSON {
 	out := make([]matchJSON, len(matches))
 	for i, m := range matches {
-		out[i] = matchJSON{m.Target, m.Item.Title, m.Item.URL, m.Item.State, m.Canonical, m.Score, m.Relation, m.Confidence, m.Reason, orNull(m.Veto), m.Rejected}
+		out[i] = matchJSON{m.Target, m.Item.Title, m.Item.URL, m.Item.State, m.Canonical, rounded(m.Score), m.Relation, m.Confidence, m.Reason, orNull(m.Veto), m.Rejected}
 	}
 	return out
 }
@@ -94,8 +93,10 @@ func (a *app) detectCommand() *cobra.Command {
 			if err := t.choose(ctx, env); err != nil {
 				return err
 			}
-			if a.itemType != allTypes || subject.Number == 0 {
-				subject.Type = a.types()[0]
+			if a.itemType != allTypes {
+				subject.Type = a.itemType
+			} else if subject.Number == 0 {
+				subject.Type = a.draftType(ctx, env)
 			}
 			env.Progress = nil
 			found, err := analyze.Detect(ctx, env, a.source, subject, t.options())
@@ -110,7 +111,7 @@ func (a *app) detectCommand() *cobra.Command {
 			}
 			return a.printJSON(detectionJSON{
 				SchemaVersion: detectSchemaVersion, Repo: env.Repo.String(), Type: found.Type, Number: orNull(subject.Number),
-				Verdict: found.Verdict, DuplicateOf: orNull(found.Of), Confidence: math.Round(found.Confidence*1e4) / 1e4, Reasoning: found.Reasoning,
+				Verdict: found.Verdict, DuplicateOf: orNull(found.Of), Confidence: rounded(found.Confidence), Reasoning: found.Reasoning,
 				Matches: newMatchesJSON(found.Matches), History: newMatchesJSON(found.History),
 				Requested: a.source, Effective: found.Source, Fallback: orNull(found.Fallback), Cardless: found.Cardless,
 				Retrieval: found.Retrieval, Judge: found.Judge.String(),
@@ -119,13 +120,22 @@ func (a *app) detectCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.Var(flagval.Number(&subject.Number), "number", "the item to fetch from GitHub")
-	flags.StringVar(&subject.Title, "title", "", "the title of a draft, which is an issue unless --type says otherwise")
+	flags.StringVar(&subject.Title, "title", "", "the title of a draft, which is an issue unless --type says otherwise or none is stored")
 	flags.StringVar(&bodyFile, "body-file", "", "the `file` with the draft's body, or - for standard input")
 	t.addJudgeFlags(flags)
 	t.addEmbedFlags(flags, "embed-")
 	t.addSearch(flags)
 	t.addNoDiffs(flags)
 	return cmd
+}
+
+// draftType is an issue, unless only pull requests are stored.
+func (a *app) draftType(ctx context.Context, env *pipeline.Env) triage.ItemType {
+	// Detect meets the same error, and reports it.
+	if scopes, err := a.filledScopes(ctx, env); err == nil && len(scopes) > 0 {
+		return scopes[0].Type
+	}
+	return triage.Issue
 }
 
 func (a *app) readDraft(path string) (string, error) {

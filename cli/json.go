@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"unicode"
 
@@ -80,3 +81,6 @@ func orNull[T comparable](v T) *T {
 	}
 	return &v
 }
+
+// rounded drops the digits of a score that mean nothing.
+func rounded(score float64) float64 { return math.Round(score*1e4) / 1e4 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -119,7 +118,7 @@ func (a *app) printResults(results []search.Result) error {
 	if a.wantsJSON() {
 		out := make([]resultJSON, len(results))
 		for i, r := range results {
-			out[i] = resultJSON{r.Item.Type, newSideJSON(r.Item), math.Round(r.Score*1e4) / 1e4, r.Matched, []variantJSON{}, []string{}}
+			out[i] = resultJSON{r.Item.Type, newSideJSON(r.Item), rounded(r.Score), r.Matched, []variantJSON{}, []string{}}
 			out[i].Sources = newOriginsJSON(r.Origins)
 			for _, v := range r.Variants {
 				out[i].Variants = append(out[i].Variants, variantJSON{v.Number, v.Title, v.State, v.Archived})
