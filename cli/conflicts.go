@@ -50,10 +50,7 @@ func (a *app) conflictsCommand() *cobra.Command {
 		Use:     "conflicts",
 		Short:   "List and resolve contradictions between documents, or between issues",
 		Example: "  dupcanon conflicts list\n  dupcanon conflicts resolve 3fa9c1 --keep a --note 'The limit was raised in 2.0'",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return errors.New("conflicts takes list or resolve; see `dupcanon conflicts --help`")
-		},
+		RunE:    needsSubcommand,
 	}
 	cmd.AddCommand(a.conflictsListCommand(), a.conflictsResolveCommand())
 	return cmd

@@ -17,8 +17,7 @@ func (a *app) dbCommand() *cobra.Command {
 		Use:     "db",
 		Short:   "Move your database to Postgres, for a team",
 		Example: "  dupcanon db copy --to postgres://USER@HOST/DATABASE",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:    needsSubcommand,
 	}
 	cmd.AddCommand(a.dbCopyCommand())
 	return cmd

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -22,10 +21,7 @@ func (a *app) docsCommand() *cobra.Command {
 		Long: "Merge what documents repeat, and flag where they contradict each other. --repo only names the\n" +
 			"collection: no GitHub login is needed, and no file is ever changed.",
 		Example: "  dupcanon docs ingest -R handbook docs/ README.md\n  dupcanon review -R handbook\n  dupcanon docs export -R handbook > chunks.jsonl",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return errors.New("docs takes ingest, export, stats or split; see `dupcanon docs --help`")
-		},
+		RunE:    needsSubcommand,
 	}
 	cmd.AddCommand(a.docsIngestCommand(), a.docsExportCommand(), a.docsStatsCommand(), a.docsSplitCommand())
 	return cmd

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -75,10 +74,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:     "export",
 		Short:   "Print items, cards, candidates, verdicts or the review queue as JSON Lines",
 		Example: "  dupcanon export queue --type issue | head -20",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return errors.New("export takes what to print; see `dupcanon export --help`")
-		},
+		RunE:    needsSubcommand,
 	}
 	for _, kind := range []struct {
 		name, short string

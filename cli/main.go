@@ -11,10 +11,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"dupcanon/cli/internal/quietterm"
 	"dupcanon/ghclient"
@@ -71,7 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := a.reviewCommand()
 	root.Use = "dupcanon"
 	root.Short = "Find duplicate issues and pull requests, and close them under a signed plan"
-	root.Long = root.Short + ".\n\nWithout a command, dupcanon opens the workbench."
+	root.Long = root.Short + ".\n\nWithout a command, dupcanon opens the workbench, and takes the flags of `dupcanon review`."
 	root.Example = "  dupcanon demo            # try it on a fictional repository\n" +
 		"  dupcanon -R OWNER/REPO   # sync, analyse and review your own"
 	root.Args = nil // so that cobra suggests the command that was meant
@@ -102,6 +104,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	shortenHelp(root)
 	a.addCompletions(root)
 	a.nameProgram(root)
 	return root
@@ -115,4 +118,30 @@ func needs(least, most int, what string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// needsSubcommand is the RunE of a command that only holds others.
+func needsSubcommand(cmd *cobra.Command, args []string) error {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	takes := strings.Join(names, ", ")
+	if len(names) > 1 {
+		takes = "one of " + takes
+	}
+	if len(args) > 0 {
+		takes += fmt.Sprintf(", not %q", args[0])
+	}
+	return fmt.Errorf("%s takes %s; see `%s --help`", cmd.Name(), takes, cmd.CommandPath())
+}
+
+// shortenHelp leaves the workbench's many flags out of the first help page, where
+// they would bury those that every command takes. Shells still complete them.
+func shortenHelp(root *cobra.Command) {
+	own, help := root.LocalNonPersistentFlags(), root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		own.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+		help(cmd, args)
+	})
 }
