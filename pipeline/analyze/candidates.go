@@ -140,7 +140,7 @@ func (r *retrieval) do(ctx context.Context, numbers []int) (pipeline.Result, err
 	for recipe, numbers := range byRecipe {
 		sets = append(sets, r.search(recipe, numbers)...)
 	}
-	for some := range slices.Chunk(sets, localBatch) {
+	for some := range slices.Chunk(sets, localBatch()) {
 		if err := r.repo.Candidates.Save(ctx, r.scope, some, r.env.Now()); err != nil {
 			return pipeline.Result{}, err
 		}

@@ -67,7 +67,7 @@ func (e *extraction) stage() pipeline.Stage {
 	if e.generator != nil {
 		return e.movable(stage, pipeline.StageCards, GeneratorName(e.generator), func(o *Order) { o.Diffs = e.diffs.client != nil })
 	}
-	stage.BatchSize, stage.Workers = localBatch, parallel.Cores()
+	stage.BatchSize, stage.Workers = localBatch(), parallel.Cores()
 	if e.scope.Type.Policy().Patch {
 		stage.BatchSize = diffBatch
 	}

@@ -14,14 +14,17 @@ import (
 	"dupcanon/triage/parallel"
 )
 
-const (
-	// localBatch is how many sets are committed at a time: few enough that a
-	// reviewer's decision never waits long for its turn. A model's verdicts are paid
-	// for, and are committed one call at a time.
-	localBatch = 100
+const reusedVerdicts pipeline.Counter = "reused_verdicts"
 
-	reusedVerdicts pipeline.Counter = "reused_verdicts"
-)
+// localBatch is how many sets are committed at a time: beside a reviewer, few enough
+// that a decision never waits long for its turn. A model's verdicts are paid for,
+// and are committed one call at a time.
+func localBatch() int {
+	if parallel.Sparing() {
+		return 25
+	}
+	return 100
+}
 
 // docket is one question for a judge: an item against some others.
 type docket struct {
@@ -78,7 +81,7 @@ func (b *bench) stage(pending func(context.Context) ([]int, error), do func(cont
 	if !b.judge.IsLocal() {
 		return b.movable(stage, pipeline.StageJudge, GeneratorName(b.generator), detail)
 	}
-	stage.BatchSize, stage.Workers = localBatch, parallel.Cores()
+	stage.BatchSize, stage.Workers = localBatch(), parallel.Cores()
 	return stage
 }
 

@@ -22,6 +22,9 @@ var (
 // Cores is how many goroutines bulk work should use.
 func Cores() int { return cmp.Or(int(limit.Load()), runtime.GOMAXPROCS(0)) }
 
+// Sparing reports whether Spare is in force.
+func Sparing() bool { return limit.Load() != 0 }
+
 // Spare keeps one core free of bulk work until end is called, for a process that
 // also has to answer keys. It lets Go run more threads than there are cores, since
 // the system finds room for one that wakes far sooner than Go does.

@@ -246,7 +246,9 @@ func (l Line) Cut(width int) Line {
 
 // Fit cuts or pads the line to exactly width cells.
 func (l Line) Fit(width int) Line {
-	l = l.Cut(width)
+	if l = l.Cut(width); l.Width() == width {
+		return l // as most are, by the time that a frame is put together
+	}
 	return Join(l, Space(width-l.Width()))
 }
 
