@@ -54,7 +54,7 @@ func inBubble(t *testing.T, handler func(context.Context), test func(*testing.T,
 					handler(r.Context())
 				})}
 				go func() { _ = server.Serve(listener) }()
-				defer server.Close()
+				defer func() { _ = server.Close() }()
 				test(t, generator{c}, listener)
 			})
 		})
