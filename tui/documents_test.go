@@ -70,6 +70,13 @@ func TestAPlainNameHasOnlyDocuments(t *testing.T) {
 	tuitest.Open(t, 80, 24, tui.Options{Env: env}).Expect("handbook · chunks").Press("t").Expect("handbook · chunks")
 }
 
+func TestTabsTakeTheRoomOfAMissingCaption(t *testing.T) {
+	t.Parallel()
+	env, _ := tuitest.World(t)
+	storeManual(t, env)
+	tuitest.Open(t, 80, 24, tui.Options{Env: env}).Press("4").Expect("4 Plan  5 Pipeline  6 Conflicts")
+}
+
 func TestChunksMergeAndPart(t *testing.T) {
 	term, export := openManual(t)
 	expectCopies := func(want int) {

@@ -89,7 +89,11 @@ func (r *root) header() []draw.Line {
 	}
 	first := draw.Spread(draw.First(width-tally.Width()-1, draw.Join(name, place), place), tally, width)
 
-	const leastCaption = 21
+	// A fixed room keeps the tabs from shifting as a caption's numbers change.
+	leastCaption := 21
+	if len(r.pane().Caption(leastCaption)) == 0 {
+		leastCaption = 0
+	}
 	tabs := r.tabs(len(panes))
 	for named := len(panes) - 1; named >= 0 && tabs.Width() > r.size.Width-leastCaption; named-- {
 		tabs = r.tabs(named)
